@@ -1,0 +1,61 @@
+"""Enough about a video to notice that marks are being used on another one."""
+
+import hashlib
+import mimetypes
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from keepsight.atomic import PathLike
+
+_SAMPLE_BYTES = 1 << 18  # part of the marks format: stored digests depend on it
+
+
+@dataclass(frozen=True)
+class VideoStamp:
+    """A video's name, upright size and digest. Renaming or copying it keeps the last two."""
+
+    name: str
+    width: int
+    height: int
+    digest: str = ""
+
+    @classmethod
+    def of(cls, video: PathLike, frame_size: tuple[int, int]) -> Self:
+        path = Path(video)
+        return cls(path.absolute().name, *frame_size, _digest(path))
+
+    def check(self, video: PathLike, frame_size: tuple[int, int]) -> None:
+        """Raise ValueError unless this is the stamped video."""
+        if tuple(frame_size) != (self.width, self.height):
+            raise ValueError(
+                f"the marks were drawn on {self.name or 'a video'} at {self.width}x{self.height}, "
+                f"but {video} is {frame_size[0]}x{frame_size[1]}"
+            )
+        if self.digest and self.digest != _digest(Path(video)):
+            raise ValueError(
+                f"the marks were drawn on {self.name}, and {video} has other contents; "
+                'if it shows the same frames, delete "digest" from the marks file'
+            )
+
+
+def _digest(path: Path) -> str:
+    """Hash the start, middle and end of a file, or of a folder's first image."""
+    if path.is_dir():
+        images = (
+            file.name
+            for file in path.iterdir()
+            if not file.name.startswith(".")
+            and (mimetypes.guess_type(file)[0] or "").startswith("image/")
+        )
+        # Frames are numbered, and a stray cover.png is not.
+        path /= min((name for name in images if any(map(str.isdigit, name))), default="")
+    if not path.is_file():
+        return ""
+    digest = hashlib.sha256()
+    last = max(path.stat().st_size - _SAMPLE_BYTES, 0)
+    with path.open("rb") as file:
+        for offset in (0, last // 2, last):
+            file.seek(offset)
+            digest.update(file.read(_SAMPLE_BYTES))
+    return digest.hexdigest()[:16]

@@ -1,0 +1,29 @@
+"""Pictures in, from a video file, a folder of images or a TIFF stack."""
+
+import math
+from os import PathLike
+from pathlib import Path
+
+from keepsight.video.file import VideoFile
+from keepsight.video.picture import Picture
+from keepsight.video.source import Video
+from keepsight.video.stills import STACK_SUFFIXES, Stills
+
+__all__ = ["Picture", "Video", "open_video"]
+
+
+def open_video(path: str | PathLike[str], fps: float | None = None, *, threads: int = 0) -> Video:
+    """Open a video file, a folder of images or a TIFF stack.
+
+    Args:
+        fps: The rate at which it was filmed, where that is not the rate at which it plays.
+        threads: For each decoder; 0 lets FFmpeg choose.
+    """
+    path = Path(path)
+    if fps is not None and not 0 < fps < math.inf:
+        raise ValueError(f"fps must be a positive number, not {fps}")
+    if not path.exists():
+        raise FileNotFoundError(f"{path}: no such file or folder")
+    if path.is_dir() or path.suffix.lower() in STACK_SUFFIXES:
+        return Stills(path, fps)
+    return VideoFile(path, fps, threads)

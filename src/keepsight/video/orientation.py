@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from av import VideoFrame
 from numpy.typing import NDArray
+from PIL import Image
 
 
 class Orientation(NamedTuple):
@@ -32,6 +33,16 @@ class Orientation(NamedTuple):
     def apply(self, pixels: NDArray[Any]) -> NDArray[Any]:
         """A view of `pixels` that is upright but for the tilt."""
         return (pixels.swapaxes(0, 1) if self.swap else pixels)[:: self.down, :: self.across]
+
+    def turn_image(self, image: Image.Image) -> Image.Image:
+        """The same as a copy, which Pillow makes several times faster than NumPy."""
+        if self.swap:
+            image = image.transpose(Image.Transpose.TRANSPOSE)
+        if self.across < 0:
+            image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        if self.down < 0:
+            image = image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        return image
 
     def turn_size(self, size: tuple[int, int]) -> tuple[int, int]:
         """The upright size of a stored one, and the other way round."""

@@ -76,14 +76,7 @@ class Picture:
             array = pixels.reformat(*stored_size, "rgb24", interpolation="AREA").to_ndarray()
         else:
             array = _resize(_to_bytes(_as_array(pixels), self.display.levels), stored_size)
-        image = Image.fromarray(array)
-        # Pillow turns a picture several times faster than NumPy copies a turned view.
-        if orientation.swap:
-            image = image.transpose(Image.Transpose.TRANSPOSE)
-        if orientation.across < 0:
-            image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-        if orientation.down < 0:
-            image = image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+        image = orientation.turn_image(Image.fromarray(array))
         if orientation.tilt:
             image = image.rotate(-orientation.tilt, Image.Resampling.BILINEAR)
         return image if image.mode == "RGB" else image.convert("RGB")

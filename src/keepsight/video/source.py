@@ -68,11 +68,14 @@ class Video(ABC):
         return np.arange(len(self)) / self.filmed_fps
 
     @property
+    def play_rate(self) -> float:
+        """The mean number of frames that a player shows in a second."""
+        return (len(self) - 1) / float(self.play_times[-1]) if len(self) > 1 else DEFAULT_FPS
+
+    @property
     def fps(self) -> float:
-        """The mean rate of `times`."""
-        if len(self) == 1:
-            return self.filmed_fps or DEFAULT_FPS
-        return (len(self) - 1) / float(self.times[-1])
+        """The mean number of frames that were filmed in a second."""
+        return self.filmed_fps or self.play_rate
 
     def __len__(self) -> int:
         return len(self.play_times)

@@ -1,0 +1,51 @@
+"""The `keepsight` command. Each command's module imports what is slow only when it runs."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from keepsight.cli.console import say, show_log
+
+app = typer.Typer(pretty_exceptions_enable=False)
+
+# In the order in which --help lists them.
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"keepsight {version('keepsight')}")
+        raise typer.Exit
+
+
+@app.callback()
+def keepsight(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Follow anything through a video, know when it is gone, and find it again."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. An expected error is one line."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        with show_log():
+            status = app(list(arguments) or ["--help"], "keepsight", standalone_mode=False)
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}")
+    except (ValueError, ImportError) as error:
+        return _fail(str(error))
+    return status or 0
+
+
+def _fail(message: str, status: int = 1) -> int:
+    say(f"error: {' '.join(message.splitlines())}", "red")
+    return status

@@ -112,7 +112,8 @@ def test_the_display_matrix_is_applied(tmp_path, rotation, mirror):
     picture = open_video(path).picture(2)
     assert picture.frame.size == (160, 96)
     assert np.abs(np.asarray(picture.image(), float) - FRAMES[2]).mean() < 3
-    assert picture.image((80, 48)).size == (80, 48)
+    assert np.array_equal(picture.rgb((80, 48)), picture.image((80, 48)))
+    assert picture.rgb((80, 48)).shape == (48, 80, 3)
 
 
 def test_a_display_matrix_that_is_not_a_quarter_turn(tmp_path):

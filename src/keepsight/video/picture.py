@@ -68,18 +68,30 @@ class Picture:
         bt709 = pixels.colorspace == Colorspace.ITU709
         return Frame.from_yuv(y, u, v, bits=bits, full_range=full_range, bt709=bt709)
 
+    def rgb(self, size: tuple[int, int] | None = None) -> NDArray[np.uint8]:
+        """The upright picture as 8-bit RGB, scaled to `size` (width, height) if one is given."""
+        if self.display.orientation != Orientation():
+            return np.asarray(self.image(size))
+        return self._stored_rgb(size or self.display.size)
+
     def image(self, size: tuple[int, int] | None = None) -> Image.Image:
-        """The upright picture in 8-bit RGB, scaled to `size` (width, height) if one is given."""
-        pixels, orientation = self.pixels, self.display.orientation
-        stored_size = orientation.turn_size(size or self.display.size)
+        """The same as `rgb`, for Pillow."""
+        orientation = self.display.orientation
+        stored = self._stored_rgb(orientation.turn_size(size or self.display.size))
+        image = orientation.turn_image(Image.fromarray(stored))
+        return (
+            image.rotate(-orientation.tilt, Image.Resampling.BILINEAR)
+            if orientation.tilt
+            else image
+        )
+
+    def _stored_rgb(self, size: tuple[int, int]) -> NDArray[Any]:
+        pixels = self.pixels
         if isinstance(pixels, VideoFrame) and not _is_measured(pixels):
-            array = pixels.reformat(*stored_size, "rgb24", interpolation="AREA").to_ndarray()
-        else:
-            array = _resize(_to_bytes(_as_array(pixels), self.display.levels), stored_size)
-        image = orientation.turn_image(Image.fromarray(array))
-        if orientation.tilt:
-            image = image.rotate(-orientation.tilt, Image.Resampling.BILINEAR)
-        return image if image.mode == "RGB" else image.convert("RGB")
+            how = "AREA" if size[0] < pixels.width else None
+            return pixels.reformat(*size, "rgb24", interpolation=how).to_ndarray()
+        array = _resize(_to_bytes(_as_array(pixels), self.display.levels), size)
+        return array if array.ndim == 3 else np.dstack([array] * 3)
 
     @property
     def nbytes(self) -> int:

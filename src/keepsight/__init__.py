@@ -1,6 +1,36 @@
-"""Follow anything through a video, know when it is gone, and find it again."""
+"""Follow anything through a video, know when it is gone, and find it again.
+
+tracker = keepsight.Tracker(first_frame, (x, y, width, height))
+for frame in frames:
+    if sighting := tracker.update(frame):
+        print(sighting.box, sighting.angle, sighting.score)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from keepsight.box import Box
+from keepsight.settings import Correlation, MeanShift
 from keepsight.sighting import Sighting
 
-__all__ = ["Box", "Sighting"]
+if TYPE_CHECKING:
+    from keepsight.tracker import Tracker
+
+# Loaded on first use, so that a program pays only for the compiler or decoder that it needs.
+_HOMES = {
+    "Tracker": "tracker",
+}
+
+__all__ = [
+    "Box",
+    "Correlation",
+    "MeanShift",
+    "Sighting",
+    "Tracker",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'keepsight' has no attribute {name!r}")
+    return getattr(import_module(f"keepsight.{_HOMES[name]}"), name)

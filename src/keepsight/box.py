@@ -99,6 +99,11 @@ class Pose(NamedTuple):
         cos, sin = math.cos(self.angle), math.sin(self.angle)
         return self.x + across * cos - down * sin, self.y + across * sin + down * cos
 
+    def offset(self, x: float, y: float) -> Point:
+        """The inverse of `point`."""
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return (x - self.x) * cos + (y - self.y) * sin, (y - self.y) * cos - (x - self.x) * sin
+
     def at(self, x: float, y: float) -> "Pose":
         return Pose(x, y, self.width, self.height, self.angle)
 

@@ -1,0 +1,1 @@
+"""Coupled space-time correlation filters."""

@@ -1,0 +1,1 @@
+"""Pure array functions: sampling, gradients, texture and colour."""

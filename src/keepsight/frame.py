@@ -1,0 +1,148 @@
+"""A frame: a checked view of someone else's pixels, which are never copied or changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+MIN_SIDE = 5  # so that a short first axis can only mean channels
+MAX_SIDE = 16384
+
+Image: TypeAlias = Union[NDArray[Any], "PIL.Image.Image", "Frame"]
+Levels: TypeAlias = tuple[float, float]
+
+# Rows give brightness and two colour differences. Swapping red and blue only negates the
+# second row, which is why BGR tracks like RGB.
+_FROM_RGB = np.array([[0.25, 0.5, 0.25], [0.5, 0.0, -0.5], [-0.25, 0.5, -0.25]])
+_FROM_GREY = np.diag([1.0, 0.0, 0.0])
+_PLAIN_PIL_MODES = {"L", "RGB", "RGBA", "RGBX", "I", "F", "I;16", "I;16L", "I;16B"}
+_LEVEL_PROBES = 32  # along each side
+
+
+def _mixing(matrix: NDArray[np.float64], black: Sequence[float]) -> NDArray[np.float32]:
+    return np.column_stack([matrix, -matrix @ black]).astype(np.float32)
+
+
+_BYTE_MIXING = {1: _mixing(_FROM_GREY / 255, (0, 0, 0)), 3: _mixing(_FROM_RGB / 255, (0, 0, 0))}
+
+
+def check_size(width: int, height: int) -> None:
+    """Refuse a frame that is too small to track in, or past the stated limit."""
+    if not MIN_SIDE <= min(width, height) <= max(width, height) <= MAX_SIDE:
+        raise ValueError(
+            f"a {width}x{height} frame: each side must be {MIN_SIDE} to {MAX_SIDE} pixels"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """One grey plane or three colour planes, of any number type and strides.
+
+    Attributes:
+        planes: The 2-D views. The first gives the frame's size; the others may be subsampled.
+        layout: For each plane: address, row stride, column stride, rows, columns.
+        mixing: The 3x4 affine map from plane values to brightness (0 to 1) and two colour
+            differences (-0.5 to 0.5). None until `with_levels`, where the type does not
+            say which values are black and white.
+    """
+
+    planes: tuple[NDArray[Any], ...]
+    layout: NDArray[np.int64]
+    mixing: NDArray[np.float32] | None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height in pixels."""
+        height, width = self.planes[0].shape
+        return width, height
+
+    @staticmethod
+    def of(image: Image) -> "Frame":
+        """View a grey, RGB, BGR or RGBA array, or a PIL image."""
+        if isinstance(image, Frame):
+            return image
+        pixels = _pixels_of(image)
+        if pixels.ndim == 2:
+            pixels = pixels[..., None]
+        height, width, channels = pixels.shape
+        check_size(width, height)
+        used = range(3 if channels >= 3 else 1)
+        address, (down, across, deep) = pixels.ctypes.data, pixels.strides
+        return Frame(
+            tuple([pixels[..., channel] for channel in used]),
+            np.array([(address + deep * channel, down, across, height, width) for channel in used]),
+            _BYTE_MIXING[len(used)] if pixels.dtype == np.uint8 else None,
+        )
+
+    @staticmethod
+    def from_yuv(
+        y: NDArray[Any],
+        u: NDArray[Any],
+        v: NDArray[Any],
+        *,
+        bits: int = 8,
+        full_range: bool = False,
+        bt709: bool = False,
+    ) -> "Frame":
+        """View a decoder's planes. Turn or mirror the picture by passing turned views."""
+        check_size(*y.shape[::-1])
+        planes = y, u, v
+        layout = np.array([(plane.ctypes.data, *plane.strides, *plane.shape) for plane in planes])
+        return Frame(planes, layout, _yuv_mixing(bits, full_range, bt709))
+
+    def measure_levels(self) -> Levels | None:
+        """The darkest and brightest values on a sparse grid, but for stray pixels."""
+        down, across = (max(side // _LEVEL_PROBES, 1) for side in self.planes[0].shape)
+        probes = np.concatenate([plane[::down, ::across] for plane in self.planes], axis=None)
+        probes = np.sort(probes[np.isfinite(probes)])
+        if not probes.size:
+            return None
+        strays = probes.size // 500
+        return float(probes[strays]), float(probes[-1 - strays])
+
+    def with_levels(self, black: float, white: float) -> "Frame":
+        """The same pixels, read so that these values are black and white."""
+        matrix = _FROM_RGB if len(self.planes) == 3 else _FROM_GREY
+        return replace(self, mixing=_mixing(matrix / ((white - black) or 1.0), (black,) * 3))
+
+
+@cache
+def _yuv_mixing(bits: int, full_range: bool, bt709: bool) -> NDArray[np.float32]:
+    red, blue = (0.2126, 0.0722) if bt709 else (0.299, 0.114)
+    luma = np.array([red, 1 - red - blue, blue])
+    to_yuv = np.array(
+        [luma, ((0, 0, 1) - luma) / (2 - 2 * blue), ((1, 0, 0) - luma) / (2 - 2 * red)]
+    )
+    unit = 2 ** (bits - 8)
+    spans = np.full(3, 2**bits - 1) if full_range else unit * np.array([219, 224, 224])
+    black = (0 if full_range else 16 * unit, 128 * unit, 128 * unit)
+    return _mixing(_FROM_RGB @ np.linalg.inv(to_yuv) / spans, black)
+
+
+def _pixels_of(image: Any) -> NDArray[Any]:
+    if image is None:
+        raise ValueError("the frame is None: did reading from the camera or file fail?")
+    if hasattr(image, "getbands") and image.mode not in _PLAIN_PIL_MODES:
+        image = image.convert("RGB")
+    pixels = np.asarray(image)
+    if pixels.dtype.kind not in "buif":
+        shown = pixels.dtype if isinstance(image, np.ndarray) else type(image).__name__
+        raise ValueError(f"a frame of type {shown}: expected an array of numbers or a PIL image")
+    if pixels.ndim == 3 and pixels.shape[0] <= 4 < pixels.shape[2]:
+        raise ValueError(
+            f"a frame of shape {pixels.shape} has its channels first: pass frame.transpose(1, 2, 0)"
+        )
+    if not (pixels.ndim == 2 or (pixels.ndim == 3 and 1 <= pixels.shape[2] <= 4)):
+        raise ValueError(
+            f"a frame of shape {pixels.shape}: expected (height, width), "
+            "or (height, width, channels) with 1 to 4 channels"
+        )
+    if pixels.dtype in (np.float16, np.bool_) or not pixels.dtype.isnative:
+        return pixels.astype(np.float32)  # kernels cannot read these types
+    return pixels

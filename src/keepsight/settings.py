@@ -1,0 +1,125 @@
+"""What can be set or switched off in each method. The defaults suit all footage."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, TypeAlias
+
+
+def _within(default: float, low: float, high: float = math.inf) -> Any:
+    return field(default=default, metadata={"range": (low, high)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Common:
+    """Settings of the search for a lost target, which both methods share.
+
+    Attributes:
+        scan: Look for a lost target by sliding the method's model over the whole frame.
+        edge_boxes: Look for it among Edge Boxes proposals.
+        distance_prior: How much nearness to the last known place counts when choosing among
+            candidates (1 - beta in Eq. 33 of the coupled-filters paper).
+        look_alikes: Remember what stood beside the target, and never take it for the target.
+    """
+
+    name: ClassVar[str]
+
+    scan: bool = True
+    edge_boxes: bool = False
+    distance_prior: float = _within(0.15, 0, 1)
+    look_alikes: bool = True
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            given = f"{self.name} setting {setting.name}={value!r}"
+            if setting.type is bool:
+                if not isinstance(value, bool):
+                    raise ValueError(f"{given}: expected true or false")
+                continue
+            low, high = setting.metadata["range"]
+            kind, wanted = (int, "whole number") if setting.type is int else (float, "number")
+            number = isinstance(value, int | kind) and not isinstance(value, bool)
+            if not (number and math.isfinite(value) and low <= value <= high):
+                span = f"from {low:g} to {high:g}" if high < math.inf else f"of {low:g} or more"
+                raise ValueError(f"{given}: expected a {wanted} {span}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correlation(_Common):
+    """The coupled space-time filters: the default, and the more accurate method.
+
+    Attributes:
+        gradients: Use the filter on oriented gradients (Eq. 10).
+        texture: Use the filter on local binary patterns and colour (Eq. 11).
+        ridge: Weight of the filters' own size (lambda in Eq. 14).
+        mask: Confine the filters to the target (M in Eq. 14).
+        temporal_gradients: How firmly the gradient filter is tied to its last state (xi).
+            Higher resists occluders better, and follows a change of look more slowly.
+        temporal_texture: The same for the texture filter (zeta).
+        coupling: How firmly the two filters' responses are tied to each other (Eq. 15).
+            0 trains them apart, and -0.5 trains only their mean.
+        admm_rounds: Solver rounds a frame (Eq. 16-22). Each costs about a tenth of a frame.
+        peak_fusion: Weigh each filter by the sigmoid of its peak (Eq. 29-31), not equally.
+        learning_rate: The share of the newly solved filter in the next one (Eq. 34).
+        update_threshold: Learn only from peaks above this share of the usual peak (T0).
+        scale: Follow the target's size.
+    """
+
+    name: ClassVar[str] = "correlation"
+
+    gradients: bool = True
+    texture: bool = True
+    ridge: float = _within(0.01, 0)
+    mask: bool = True
+    temporal_gradients: float = _within(20.0, 0)
+    temporal_texture: float = _within(20.0, 0)
+    coupling: float = _within(0.0, -0.5)
+    admm_rounds: int = _within(1, 1, 100)
+    peak_fusion: bool = True
+    learning_rate: float = _within(0.15, 0, 1)
+    update_threshold: float = _within(0.2, 0)
+    scale: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.gradients or self.texture):
+            raise ValueError("correlation settings: gradients and texture cannot both be off")
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanShift(_Common):
+    """Multi-template mean shift: for soft, spinning or colourful targets, and small computers."""
+
+    name: ClassVar[str] = "meanshift"
+
+
+Settings: TypeAlias = Correlation | MeanShift
+METHODS: dict[str, type[Settings]] = {"correlation": Correlation, "meanshift": MeanShift}
+
+
+def settings_for(method: str | Settings, /, **changes: Any) -> Settings:
+    """The settings of a method given by name or as settings, with some fields changed."""
+    if isinstance(method, str) and method.strip().lower() in METHODS:
+        method = METHODS[method.strip().lower()]()
+    if not isinstance(method, Correlation | MeanShift):
+        raise ValueError(f"unknown method {method!r}: expected {' or '.join(METHODS)}")
+    known = [setting.name for setting in fields(method)]
+    for name in changes:
+        if name not in known:
+            raise ValueError(f"{method.name} has no setting {name!r}; it has {', '.join(known)}")
+    return replace(method, **changes)
+
+
+def parse_settings(text: str) -> Settings:
+    """Read a method as typed: `correlation`, or `correlation:ridge=0.1,mask=false`."""
+    method, _, rest = text.partition(":")
+    pairs = (pair.partition("=") for pair in rest.split(",") if pair.strip())
+    return settings_for(method, **{name.strip(): _parse_value(value) for name, _, value in pairs})
+
+
+def _parse_value(text: str) -> bool | int | float | str:
+    for number in int, float:
+        with suppress(ValueError):
+            return number(text)
+    return {"true": True, "false": False}.get(text.strip().lower(), text)

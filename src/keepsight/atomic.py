@@ -42,6 +42,20 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
             draft.unlink()
 
 
+def check_destination(path: PathLike, *inputs: PathLike | None) -> None:
+    """Refuse an output that would replace one of the inputs, or that cannot be created."""
+    file = Path(path)
+    if file.exists():
+        for source in (Path(source).resolve() for source in inputs if source):
+            if source.exists() and any(map(file.samefile, (source, *source.parents))):
+                raise ValueError(f"writing {path} would replace the input, {source.name}")
+        if not (file.is_file() or file.is_dir()):
+            return
+    folder = next(parent for parent in file.resolve().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise ValueError(f"cannot write {path}: {folder} is not a writable folder")
+
+
 def _replace_file(draft: Path, final: Path) -> None:
     with draft.open("r+b") as file:
         os.fsync(file.fileno())

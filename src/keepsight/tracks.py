@@ -71,6 +71,7 @@ class Tracks(Mapping[str, Track]):
         frame_size: Width and height of the upright picture.
         video: The file or folder that was tracked, if there is one.
         frame_count: The length of the whole video. If not given, it ends with `frames`.
+        frame_rate: Frames a second as the video plays. If not given, `times` decide.
         pixel_aspect: A pixel's width over its height, as a player shows it.
         calibration: The axes of the motion table.
     """
@@ -84,6 +85,7 @@ class Tracks(Mapping[str, Track]):
         *,
         video: PathLike | None = None,
         frame_count: int | None = None,
+        frame_rate: float | None = None,
         pixel_aspect: float = 1.0,
         calibration: Calibration | None = None,
     ) -> None:
@@ -100,6 +102,7 @@ class Tracks(Mapping[str, Track]):
         self.frame_size = (int(frame_size[0]), int(frame_size[1]))
         self.video = None if video is None else Path(video).absolute()
         self.frame_count = max(frame_count or 0, int(self.frames.max(initial=-1)) + 1)
+        self.frame_rate = round(frame_rate or _mean_rate(self.frames, self.times), 5)
         self.pixel_aspect = float(pixel_aspect)
         self.calibration = calibration or Calibration()
 
@@ -129,13 +132,6 @@ class Tracks(Mapping[str, Track]):
         """The distinct labels, sorted: a label's position is its class number."""
         return sorted({track.label for track in self.values()})
 
-    @property
-    def frame_rate(self) -> float:
-        """The mean number of frames a second; 30 if there is too little to tell by."""
-        if len(self.times) < 2 or self.times[-1] <= self.times[0]:
-            return 30.0
-        return round(float(np.ptp(self.frames) / np.ptp(self.times)), 5)
-
     def columns(self, span: slice = slice(None)) -> dict[str, NDArray[Any]]:
         """The CSV's table, a row per frame and object: `pandas.DataFrame(tracks.columns())`.
 
@@ -159,3 +155,16 @@ class Tracks(Mapping[str, Track]):
             "score": by_frame([t.scores[span] for t in objects]),
             "visible": by_frame([t.visible[span] for t in objects]).astype(bool),
         }
+
+
+def edges_of(boxes: ArrayLike) -> Numbers:
+    """(N, 4) left, top, right and bottom, from x, y, width and height."""
+    edges = np.array(boxes, np.float64).reshape(-1, 4)
+    edges[:, 2:] += edges[:, :2]
+    return edges
+
+
+def _mean_rate(frames: NDArray[np.int64], times: Numbers) -> float:
+    if len(times) < 2 or times[-1] <= times[0]:
+        return 30.0  # any rate fits a single frame
+    return float((frames[-1] - frames[0]) / (times[-1] - times[0]))

@@ -1,0 +1,26 @@
+"""Tracks made up for tests of what is done with them."""
+
+import numpy as np
+
+from keepsight.tracks import Track, Tracks
+
+AWKWARD_NAMES = ["=1+1", '<b>&"', "../x", "a,b;c", "100%s {x}", "球 é", "$\\frac$"]
+
+
+def track_of(boxes, name="ball", label=None, visible=None, score=0.9):
+    count = len(boxes)
+    visible = np.ones(count, bool) if visible is None else np.asarray(visible, bool)
+    return Track(
+        name, label or name, boxes, np.zeros(count), np.where(visible, score, 0.1), visible
+    )
+
+
+def tracks_of(*objects, size=(200, 100), first=0, fps=25, **options):
+    frames = first + np.arange(len(objects[0].boxes))
+    return Tracks(objects, frames, frames / fps, size, **options)
+
+
+def with_gap(name="ball", label=None):
+    """Visible on frames 0-4, lost on 5-9, visible on 10-14; x is 10.5 plus twice the frame."""
+    boxes = [(10.5 + 2 * frame, 20, 30, 40) for frame in range(15)]
+    return track_of(boxes, name, label, [not 5 <= frame < 10 for frame in range(15)])

@@ -14,19 +14,33 @@ from keepsight.settings import Correlation, MeanShift
 from keepsight.sighting import Sighting
 
 if TYPE_CHECKING:
+    from keepsight.calibration import Calibration
+    from keepsight.formats import save
+    from keepsight.marks import MarkedObject, Marks
     from keepsight.tracker import Tracker
+    from keepsight.tracks import Tracks
 
 # Loaded on first use, so that a program pays only for the compiler or decoder that it needs.
 _HOMES = {
+    "Calibration": "calibration",
+    "MarkedObject": "marks",
+    "Marks": "marks",
     "Tracker": "tracker",
+    "Tracks": "tracks",
+    "save": "formats",
 }
 
 __all__ = [
     "Box",
+    "Calibration",
     "Correlation",
+    "MarkedObject",
+    "Marks",
     "MeanShift",
     "Sighting",
     "Tracker",
+    "Tracks",
+    "save",
 ]
 
 

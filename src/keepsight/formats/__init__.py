@@ -1,0 +1,7 @@
+"""Annotation files, in and out."""
+
+from keepsight.formats.motion import motion_of
+from keepsight.formats.reading import read_marks
+from keepsight.formats.saving import FORMATS, check_output, save
+
+__all__ = ["FORMATS", "check_output", "motion_of", "read_marks", "save"]

@@ -1,0 +1,53 @@
+"""Turning columns of numbers into lines of text, a block at a time, in bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsight.tracks import Numbers, Tracks, edges_of
+
+BOX_COLUMNS = ("x", "y", "width", "height")
+_BLOCK_ROWS = 50_000
+
+
+def blocks(frames: int, objects: int = 1) -> Iterator[slice]:
+    """Slices of so many frames, each of which makes a block of rows."""
+    step = max(_BLOCK_ROWS // max(objects, 1), 1)
+    return (slice(start, start + step) for start in range(0, frames, step))
+
+
+def tables(tracks: Tracks) -> Iterator[dict[str, NDArray[Any]]]:
+    """`Tracks.columns`, in blocks."""
+    return map(tracks.columns, blocks(len(tracks.frames), len(tracks)))
+
+
+def rounded(values: Numbers, decimals: int, missing: str = "") -> list[Any]:
+    """Values for `%s`, with `missing` in place of what is not a number."""
+    values = values.round(decimals) + 0.0  # the sum turns -0.0 into 0.0
+    known = np.isfinite(values)
+    cells = values if known.all() else np.where(known, values.astype(object), missing)
+    return list(cells.tolist())
+
+
+def fill(template: str, *columns: Iterable[Any]) -> str:
+    """A copy of the %-template for each row."""
+    return "".join(map(template.__mod__, zip(*columns, strict=True)))
+
+
+def edges_within(boxes: Numbers, frame_size: tuple[int, int]) -> Numbers:
+    """Left, top, right and bottom as shares of the frame, clipped to it."""
+    shares: Numbers = edges_of(boxes) / np.tile(frame_size, 2)
+    return shares.clip(0.0, 1.0)
+
+
+def has_area(edges: Numbers) -> NDArray[np.bool_]:
+    return (edges[:, 2] > edges[:, 0]) & (edges[:, 3] > edges[:, 1])
+
+
+def run_ends(shown: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """True on the last frame of each run of shown frames."""
+    ends = shown.copy()
+    ends[:-1] &= ~shown[1:]
+    return ends

@@ -1,0 +1,8 @@
+"""The colours that tell objects apart in the review video and the plot."""
+
+_COLOURS = ("#00b8e6", "#ff9f1c", "#35c759", "#e85dcb", "#e6c700", "#9d7bff", "#12c9b0", "#ff8f9e")
+
+
+def colour_of(number: int) -> str:
+    """The colour of the object at this position, as #rrggbb."""
+    return _COLOURS[number % len(_COLOURS)]

@@ -1,0 +1,91 @@
+import os
+import zipfile
+
+import numpy as np
+import pytest
+import supervision
+from PIL import Image
+
+from keepsight import save
+from tests.clips import number_of, numbered, write_video
+from tests.results import AWKWARD_NAMES, track_of, tracks_of, with_gap
+
+SIZE = (200, 100)
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    """Stored on its side, as a phone does."""
+    frames = np.rot90(numbered(20, SIZE), -1, (1, 2))
+    return write_video(tmp_path_factory.mktemp("yolo") / "my clip.mp4", frames, rotation=90)
+
+
+def read(folder):
+    return supervision.DetectionDataset.from_yolo(
+        str(folder / "images"), str(folder / "labels"), str(folder / "data.yaml")
+    )
+
+
+def test_supervision_reads_the_boxes_with_their_own_upright_pictures(video, tmp_path):
+    at_edge = track_of([(-10, 90, 30, 40)] * 14 + [(-50, 0, 30, 40)], "c", "van")
+    tracks = tracks_of(with_gap("a", "car"), with_gap("b", "car"), at_edge, video=video, first=3)
+    save(tracks, tmp_path / "set", "yolo")
+    data = read(tmp_path / "set")
+    assert data.classes == ["car", "van"]
+    assert len(data.image_paths) == 15
+    for position, path in enumerate(sorted(data.image_paths)):
+        with Image.open(path) as image:
+            assert (image.size, number_of(image)) == (SIZE, 3 + position)
+        x = 10.5 + 2 * position
+        cars = [] if 5 <= position < 10 else [(x, 20, x + 30, 60)] * 2
+        vans = [(0, 90, 20, 100)] if position < 14 else []
+        found = data.annotations[path]
+        assert found.class_id.tolist() == [0] * len(cars) + [1] * len(vans)
+        np.testing.assert_allclose(found.xyxy, cars + vans, atol=0.01)
+
+
+def test_every_nth_frame_in_a_zip(video, tmp_path):
+    save(tracks_of(with_gap(), video=video), tmp_path / "set.zip", "yolo", every=6)
+    with zipfile.ZipFile(tmp_path / "set.zip") as archive:
+        assert [name for name in archive.namelist() if "." in name] == [
+            "data.yaml",
+            *(f"images/my_clip_{frame:06d}.jpg" for frame in (0, 6, 12)),
+            *(f"labels/my_clip_{frame:06d}.txt" for frame in (0, 12)),
+        ]
+        assert (
+            archive.read("labels/my_clip_000012.txt") == b"0 0.247500 0.400000 0.150000 0.400000\n"
+        )
+        assert number_of(Image.open(archive.open("images/my_clip_000012.jpg"))) == 12
+    assert list(tmp_path.iterdir()) == [tmp_path / "set.zip"]
+
+
+def test_labels_stay_text(video, tmp_path):
+    labels = [*AWKWARD_NAMES, "no", "a: b # c"]
+    save(tracks_of(*map(with_gap, labels), video=video), tmp_path / "set", "yolo", every=99)
+    assert read(tmp_path / "set").classes == sorted(labels)
+    assert len(list(tmp_path.rglob("*.*"))) == 3
+
+
+def test_only_an_untouched_earlier_export_is_replaced(video, tmp_path):
+    tracks, folder = tracks_of(with_gap(), video=video), tmp_path / "set"
+    save(tracks, folder, "yolo")
+    save(tracks, folder, "yolo", every=10)
+    assert len(list((folder / "images").iterdir())) == 2
+
+    label = folder / "labels" / "my_clip_000000.txt"
+    label.write_text("corrected")
+    os.utime(label, (label.stat().st_mtime + 60,) * 2)
+    (tmp_path / "home" / ".config").mkdir(parents=True)
+    (tmp_path / "home" / ".config" / ".keep").touch()
+    for occupied in (folder, tmp_path, tmp_path / "home"):
+        with pytest.raises(ValueError, match="choose a new or empty folder"):
+            save(tracks, occupied, "yolo")
+    assert label.read_text() == "corrected"
+
+
+def test_images_need_the_video_that_was_tracked(video, tmp_path):
+    with pytest.raises(ValueError, match="of which video"):
+        save(tracks_of(with_gap()), tmp_path / "set", "yolo")
+    with pytest.raises(ValueError, match="has changed"):
+        save(tracks_of(with_gap(), video=video, first=10), tmp_path / "set", "yolo")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,64 @@
+"""Writing H.264 in MP4, in the form that every browser plays."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.video.reformatter import ColorRange
+
+from keepsight.video.sound import RATE
+
+TICK = Fraction(1, 90_000)
+# With B-frames, MP4 gets the length of a video of uneven frames wrong.
+_X264 = {"preset": "ultrafast", "crf": "22", "bf": "0"}
+
+
+def write_mp4(
+    path: Path,
+    frames: Iterable[tuple[av.VideoFrame, float, float]],
+    rate: float,
+    sound: Iterable[av.AudioFrame] = (),
+) -> None:
+    """Encode yuv420p frames, each with the seconds at which its showing starts and stops.
+
+    The first frame gives the size and the colour tags. `rate` is the mean frames a second.
+    """
+    sound = iter(sound)
+    next_sound = next(sound, None)
+    options = {"movflags": "+faststart"}
+    with av.open(f"file:{path}", "w", "mp4", container_options=options) as output:
+        mean_rate = Fraction(rate).limit_denominator(1001)
+        video = output.add_stream("libx264", mean_rate, dict(_X264), time_base=TICK)
+        audio = output.add_stream("aac", RATE, layout="stereo") if next_sound else None
+        if audio:
+            audio.options = {"aac_coder": "fast"}
+        durations: dict[int | None, int] = {}
+
+        def encode(frame: av.VideoFrame | None) -> None:
+            for packet in video.encode(frame):
+                packet.duration = durations.pop(packet.pts)  # or the last frame has no length
+                output.mux(packet)
+
+        tick = -1
+        for frame, start, stop in frames:
+            if tick < 0:
+                _describe(video, frame)
+            tick = max(round(start / TICK), tick + 1)
+            frame.pts, frame.time_base = tick, TICK
+            durations[tick] = max(round(stop / TICK) - tick, 1)
+            encode(frame)
+            while audio and next_sound and (next_sound.time or 0) <= stop:
+                output.mux(audio.encode(next_sound))
+                next_sound = next(sound, None)
+        encode(None)
+        if audio:
+            output.mux(audio.encode(None))
+
+
+def _describe(stream: av.VideoStream, first: av.VideoFrame) -> None:
+    codec = stream.codec_context
+    codec.width, codec.height, codec.pix_fmt = first.width, first.height, "yuv420p"
+    codec.time_base, codec.thread_type = TICK, "FRAME"
+    codec.color_range, codec.colorspace = ColorRange.MPEG, first.colorspace
+    codec.color_primaries, codec.color_trc = first.color_primaries, first.color_trc

@@ -1,0 +1,76 @@
+"""`supervision.Detections`, to and from boxes, marks, sightings and tracks."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from keepsight.box import Box
+from keepsight.formats.mot import identities
+from keepsight.integrations import optional_import
+from keepsight.marks import MarkedObject, Marks
+from keepsight.sighting import Sighting
+from keepsight.tracks import Tracks, edges_of
+
+with optional_import("supervision", package="supervision"):
+    from supervision import Detections
+
+
+def boxes_from(detections: Detections) -> list[Box]:
+    """Each detection's box, for `Tracker` or `Tracker.correct`."""
+    return [Box(x, y, right - x, bottom - y) for x, y, right, bottom in detections.xyxy.tolist()]
+
+
+def marks_from(detections: Mapping[int, Detections]) -> Marks:
+    """Marks from the detections of some frames, by frame number.
+
+    Objects are named by `tracker_id`, which joins their boxes across frames. The detections of a
+    single frame need none, and are numbered from 1. Labels come from `class_name` or `class_id`.
+    """
+    boxes: dict[str, dict[int, Box]] = {}
+    labels: dict[str, str] = {}
+    for frame, found in detections.items():
+        if found.tracker_id is None and len(found) and len(detections) > 1:
+            raise ValueError(f"frame {frame} has no tracker_id to join its boxes to other frames'")
+        ids = range(1, len(found) + 1) if found.tracker_id is None else found.tracker_id.tolist()
+        for name, label, box in zip(map(str, ids), _labels(found), boxes_from(found), strict=True):
+            if frame in boxes.setdefault(name, {}):
+                raise ValueError(f"frame {frame} has two detections with tracker_id {name}")
+            boxes[name][frame] = box
+            labels.setdefault(name, label)
+    return Marks(MarkedObject(name, marks, labels[name]) for name, marks in boxes.items())
+
+
+def to_detections(sightings: Mapping[int, Sighting]) -> Detections:
+    """The visible ones among running trackers' sightings, given by tracker id. All are class 0."""
+    seen = {identity: sighting for identity, sighting in sightings.items() if sighting}
+    return Detections(
+        xyxy=edges_of([sighting.box for sighting in seen.values()]),
+        confidence=np.array([sighting.score for sighting in seen.values()], float),
+        class_id=np.zeros(len(seen), int),  # annotators colour by class unless told otherwise
+        tracker_id=np.array(list(seen), int),
+    )
+
+
+def detections_at(tracks: Tracks, frame: int) -> Detections:
+    """The objects visible on a frame, with the ids of MOT exports and the classes of YOLO's."""
+    position = int(np.searchsorted(tracks.frames, frame))
+    if frame not in tracks.frames[position : position + 1]:
+        raise ValueError(f"frame {frame} was not tracked")
+    pairs = zip(identities(tracks), tracks.values(), strict=True)
+    seen = {identity: track for identity, track in pairs if track.visible[position]}
+    labels = np.array([track.label for track in seen.values()], str)
+    return Detections(
+        xyxy=edges_of([track.boxes[position] for track in seen.values()]),
+        confidence=np.array([track.scores[position] for track in seen.values()], float),
+        class_id=np.searchsorted(np.array(tracks.labels, str), labels),
+        tracker_id=np.array(list(seen), int),
+        data={"class_name": labels, "name": np.array([t.name for t in seen.values()], str)},
+    )
+
+
+def _labels(detections: Detections) -> list[str]:
+    if "class_name" in detections.data:
+        return [str(name) for name in detections.data["class_name"]]
+    if detections.class_id is None:
+        return ["object"] * len(detections)
+    return [f"class {number}" for number in detections.class_id]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from keepsight.calibration import Calibration
     from keepsight.formats import save
     from keepsight.marks import MarkedObject, Marks
+    from keepsight.pipeline import track
     from keepsight.tracker import Tracker
     from keepsight.tracks import Tracks
 
@@ -28,6 +29,7 @@ _HOMES = {
     "Tracker": "tracker",
     "Tracks": "tracks",
     "save": "formats",
+    "track": "pipeline",
 }
 
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "Tracker",
     "Tracks",
     "save",
+    "track",
 ]
 
 

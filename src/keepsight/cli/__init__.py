@@ -6,11 +6,14 @@ from typing import Annotated
 
 import typer
 
+from keepsight.cli import live, track
 from keepsight.cli.console import say, show_log
 
 app = typer.Typer(pretty_exceptions_enable=False)
 
 # In the order in which --help lists them.
+app.command()(track.track)
+app.command()(live.live)
 
 
 def _show_version(wanted: bool) -> None:

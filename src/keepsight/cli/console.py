@@ -20,7 +20,9 @@ def say(message: str, style: str | None = None) -> None:
 
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= logging.ERROR:
+            say(f"error: {record.getMessage()}", "red")
+        elif record.levelno >= logging.WARNING:
             say(f"warning: {record.getMessage()}", "yellow")
         else:
             say(record.getMessage())

@@ -28,11 +28,13 @@ class Video(ABC):
         size: Width and height of the upright picture, in stored pixels.
         pixel_aspect: The width of an upright pixel over its height.
         start_time: When frame 0 is shown, in seconds on the clock of the file's sound.
+        has_clock: False for images, which carry no times.
     """
 
     pixel_aspect = Fraction(1)
     start_time = 0.0
     has_sound = False
+    has_clock = True
 
     def __init__(self, path: Path, fps: float | None, first: Pixels) -> None:
         self.path = path

@@ -27,6 +27,8 @@ log = logging.getLogger("keepsight")
 class Stills(Video):
     """Images have no clock, so they play at `fps`, or at 30 frames a second."""
 
+    has_clock = False
+
     def __init__(self, path: Path, fps: float | None) -> None:
         self.files = image_files(path) if path.is_dir() else []
         self.path = path

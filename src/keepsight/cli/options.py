@@ -1,0 +1,80 @@
+"""Options that several commands share, and the reading of what people type in them."""
+
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+import typer
+
+from keepsight.marks import MarkedObject
+
+if TYPE_CHECKING:
+    from keepsight.video import Video
+
+SAME_TIME = 1e-4  # seconds; timestamps are rounded
+
+Boxes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--box",
+        metavar="X,Y,W,H",
+        help="A box in pixels from the top left. Name it as ball=10,20,30,40. Repeat for more.",
+    ),
+]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option("--label", help="The class of every --box, or repeated, of each in turn."),
+]
+Method = Annotated[
+    str | None,
+    typer.Option(help="correlation (the default) or meanshift; settings follow as :name=value,..."),
+]
+Fps = Annotated[
+    float | None,
+    typer.Option(help="The rate at which it was filmed: for images, or for slow motion."),
+]
+
+
+def parse_numbers(text: str, option: str, names: str) -> tuple[float, ...]:
+    """As many numbers as `names` has, between commas, semicolons or spaces."""
+    try:
+        numbers = tuple(map(float, re.split(r"\s*[,;]\s*|\s+", text.strip(" ()[]"))))
+    except ValueError:
+        numbers = ()
+    if len(numbers) != len(names.split(",")):
+        raise ValueError(f"{option} {text!r}: expected the numbers {names}")
+    return numbers
+
+
+def parse_objects(boxes: list[str], labels: list[str], frame: int) -> list[MarkedObject]:
+    """An object for each --box, drawn on this frame."""
+    if labels and (not boxes or len(labels) not in (1, len(boxes))):
+        raise ValueError(
+            f"{len(labels)} of --label for {len(boxes)} of --box: give one, or one each"
+        )
+    objects = []
+    for position, text in enumerate(boxes):
+        name, _, numbers = text.rpartition("=")
+        name = name.strip() or ("object" if len(boxes) == 1 else f"object{position + 1}")
+        box = parse_numbers(numbers, "--box", "X,Y,WIDTH,HEIGHT")
+        label = labels[position % len(labels)] if labels else None
+        objects.append(MarkedObject(name, {frame: box}, label))
+    return objects
+
+
+def parse_frame(text: str, option: str, video: "Video", *, round_up: bool = False) -> int:
+    """A frame number, or the frame that a player shows at a time such as 2.5s or 1:30.
+
+    With `round_up`, a time between two frames gives the later one.
+    """
+    text = text.strip().lower()
+    if text.isdecimal():
+        return int(text)
+    clock = re.fullmatch(r"((?:\d+:){0,2}(?:\d+\.?\d*|\.\d+)) ?(s?)", text)
+    if not clock or not (clock[2] or ":" in text):
+        raise ValueError(f"{option} {text!r}: expected a frame (120) or a time (4.8s, 1:30)")
+    seconds = sum(float(part) * 60**place for place, part in enumerate(clock[1].split(":")[::-1]))
+    times = video.play_times
+    if round_up or seconds > times[-1] + 1 / video.play_rate:
+        return int(np.searchsorted(times, seconds - SAME_TIME))
+    return int(np.searchsorted(times, seconds + SAME_TIME)) - 1

@@ -1,0 +1,191 @@
+"""`keepsight track`: follow boxes or marks through a video and write the results."""
+
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter
+from typing import Annotated, Any
+
+import typer
+
+from keepsight.calibration import Calibration
+from keepsight.cli.console import INTERRUPTED, progress, say, stop_on_interrupt
+from keepsight.cli.options import (
+    Boxes,
+    Fps,
+    Labels,
+    Method,
+    parse_frame,
+    parse_numbers,
+    parse_objects,
+)
+from keepsight.marks import Marks
+from keepsight.settings import parse_settings
+from keepsight.tracks import Tracks
+
+STANDARD_OUTPUT = "-"
+
+
+def _option(panel: str, metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel)
+
+
+def track(
+    video: Annotated[
+        Path, typer.Argument(help="A video file, a folder of images or a TIFF stack.")
+    ],
+    boxes: Boxes = None,
+    labels: Labels = None,
+    marks_file: Annotated[
+        Path | None,
+        typer.Option("--marks", help="Boxes on any frames: a marks file, or CVAT or MOT labels."),
+    ] = None,
+    method: Method = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Cores to use; all by default.")
+    ] = None,
+    frame: Annotated[
+        str | None, _option("Frames", "N|TIME", "Where --box was drawn; by default at --start.")
+    ] = None,
+    start: Annotated[str, _option("Frames", "N|TIME", "The first frame: 120, 4.8s or 1:30.")] = "0",
+    end: Annotated[str | None, _option("Frames", "N|TIME", "The last frame, included.")] = None,
+    fps: Fps = None,
+    output: Annotated[
+        str,
+        _option("Results", "PATH", "Where the tracks go; - is standard output.", "--output", "-o"),
+    ] = STANDARD_OUTPUT,
+    format: Annotated[
+        str | None,
+        _option(
+            "Results",
+            "NAME",
+            "csv, jsonl, motion, mot, cvat, yolo or labelstudio; by default the suffix decides.",
+        ),
+    ] = None,
+    every: Annotated[int, _option("Results", "N", "For yolo: keep every Nth frame.")] = 1,
+    render: Annotated[
+        Path | None, _option("Results", "OUT.mp4", "Also write a video that shows the tracks.")
+    ] = None,
+    plot: Annotated[
+        Path | None, _option("Results", "OUT.png", "Also plot path, speed and score.")
+    ] = None,
+    scale: Annotated[
+        float | None, _option("Motion", "NUMBER", "Units of length per pixel.")
+    ] = None,
+    unit: Annotated[str | None, _option("Motion", "NAME", "The unit's name.")] = None,
+    origin: Annotated[str | None, _option("Motion", "X,Y", "The pixel that becomes 0,0.")] = None,
+    y_up: Annotated[
+        bool | None, _option("Motion", "", "Which way y counts.", "--y-up/--y-down")
+    ] = None,
+) -> None:
+    """Follow boxes through a video, both ways from where they were drawn."""
+    from keepsight.formats import check_output, read_marks, save
+    from keepsight.pipeline import Tracking
+    from keepsight.video import open_video
+
+    marks = read_marks(marks_file) if marks_file else Marks()
+    marks = replace(
+        marks,
+        method=parse_settings(method) if method else marks.method,
+        fps=marks.fps if fps is None else fps,
+        calibration=_calibration(marks.calibration, scale, unit, origin, y_up),
+    )
+    with open_video(video, marks.fps, threads=workers or 0) as opened:
+        if not (boxes or marks_file):
+            drawing = shlex.join(["keepsight", "open", str(video)])
+            raise ValueError(f"give --box X,Y,W,H or --marks FILE, or draw a box with: {drawing}")
+        if frame and not boxes:
+            raise ValueError("--frame says where --box was drawn; marks carry their own frames")
+        format = check_output(output, format, video, marks_file, every=every)
+        _check_extras(Path(output), render, plot, video, marks_file)
+        if not (opened.has_clock or marks.fps):
+            say(f"Images have no times: taking {opened.fps:g} a second. --fps sets the rate.")
+
+        first = parse_frame(start, "--start", opened, round_up=True)
+        stop = None if end is None else parse_frame(end, "--end", opened) + 1
+        drawn_on = first if frame is None else parse_frame(frame, "--frame", opened)
+        drawn = parse_objects(boxes or [], labels or [], drawn_on)
+        tracking = Tracking(opened, replace(marks, objects=(*marks.objects, *drawn)), first, stop)
+        began = perf_counter()
+        with stop_on_interrupt() as interrupt, progress("Tracking", tracking.steps) as report:
+            tracking.run(interrupt, workers, report)
+        tracks, seconds = tracking.tracks(), perf_counter() - began
+
+    if not tracking.done:
+        _save_partial(tracks, output, format, every)
+        raise typer.Exit(INTERRUPTED)
+    say(_summary(tracks, seconds))
+    save(tracks, output, format, every=every)
+    if output != STANDARD_OUTPUT:
+        say(f"Wrote {output}")
+    if plot:
+        save(tracks, plot, "plot")
+        say(f"Wrote {plot}")
+    if render:
+        _render(tracks, render)
+        say(f"Wrote {render}")
+
+
+def _calibration(
+    stored: Calibration | None,
+    scale: float | None,
+    unit: str | None,
+    origin: str | None,
+    y_up: bool | None,
+) -> Calibration:
+    """The marks' own calibration, with whatever the options change."""
+    calibration = stored or Calibration()
+    if unit and scale is None and not stored:
+        raise ValueError(f"--unit {unit} needs --scale: how many {unit} is one pixel?")
+    point = None if origin is None else parse_numbers(origin, "--origin", "X,Y")
+    if scale is not None and calibration.unit == Calibration().unit:
+        unit = unit or "units"
+    given: dict[str, Any] = {"scale": scale, "unit": unit, "origin": point, "y_up": y_up}
+    return replace(calibration, **{key: value for key, value in given.items() if value is not None})
+
+
+def _check_extras(
+    output: Path, render: Path | None, plot: Path | None, *inputs: Path | None
+) -> None:
+    from keepsight.formats import check_output
+
+    if plot:
+        check_output(plot, "plot", *inputs)
+    if render:
+        from keepsight.video.review import check_review
+
+        check_review(render, *inputs)
+    if output.resolve() in (extra.resolve() for extra in (render, plot) if extra):
+        raise ValueError(f"{output} is named for two results")
+
+
+def _save_partial(tracks: Tracks, output: str, format: str, every: int) -> None:
+    """Keep what was tracked, under a name of its own: an earlier, whole result stays."""
+    from keepsight.formats import save
+
+    if not len(tracks.frames):
+        say("Stopped before the first frame was tracked.")
+        return
+    path = Path(output)
+    is_stream = output == STANDARD_OUTPUT or path.is_fifo() or path.is_char_device()
+    partial = output if is_stream else path.with_stem(f"{path.stem}.partial")
+    save(tracks, partial, format, every=every)
+    place = "standard output" if output == STANDARD_OUTPUT else partial
+    say(f"Stopped. Wrote {_extent(tracks)}, as far as tracked, to {place}")
+
+
+def _summary(tracks: Tracks, seconds: float) -> str:
+    objects = next(iter(tracks)) if len(tracks) == 1 else f"{len(tracks):,} objects"
+    visible = sum(each.visible.mean() for each in tracks.values()) / len(tracks)
+    return f"Tracked {objects} on {_extent(tracks)} in {seconds:.1f} s; {visible:.0%} visible."
+
+
+def _extent(tracks: Tracks) -> str:
+    return f"frames {tracks.frames[0]} to {tracks.frames[-1]}"
+
+
+def _render(tracks: Tracks, path: Path) -> None:
+    from keepsight.video.review import render
+
+    with progress("Rendering", len(tracks.frames)) as report:
+        render(tracks, path, progress=report)

@@ -1,0 +1,90 @@
+"""Join the forward and the backward pass between two marks into one track.
+
+Frames on which both passes see the target in the same place confirm both, and the track fades
+from one to the other there. Each stretch in dispute is cut once: forward before the cut, backward
+after it. Scores place the cut, but do not overrule a mark. A tracker that has slid onto something
+else may score well, and that is often why the second mark was made.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsight.pipeline.rows import ANGLE, SCORE, VISIBLE, Rows
+
+SAME_PLACE = 0.5  # the furthest that two centres are apart, in sizes of the larger box
+BRIDGE = 3  # frames on each side of a cut between passes that follow different things
+
+
+def join(forward: Rows, backward: Rows) -> Rows:
+    """Both passes cover the same three or more frames, in rising order, marks included."""
+    count = len(forward)
+    agreed = _agreement(forward, backward)
+    edges = [0, *(np.flatnonzero(np.diff(agreed)) + 1).tolist(), count]
+    share = np.zeros(count)  # of the backward pass
+    for start, stop in pairwise(edges):
+        if not agreed[start]:
+            cut = _cut(forward[start:stop], backward[start:stop], start == 0, stop == count)
+            share[start + cut : stop] = 1
+    for start, stop in pairwise(edges):
+        if agreed[start]:
+            before, after = max(start - 1, 0), min(stop, count - 1)
+            ends = share[before], share[after] if stop < count else 1
+            share[before : after + 1] = np.linspace(*ends, after - before + 1)
+    share[0], share[-1] = 0, 1
+
+    cut = int(np.argmax(share > 0))
+    turns = (forward - backward)[:, ANGLE]
+    backward = backward.copy()
+    backward[:, ANGLE] += np.median(turns[agreed]) if agreed.any() else np.nan_to_num(turns[cut])
+    joined = np.where(share[:, None] < 0.5, forward, backward)
+    mixed = agreed & (share > 0) & (share < 1)
+    joined[mixed] = (forward + share[:, None] * (backward - forward))[mixed]
+    if not agreed.any() and joined[cut - 1 : cut + 1, VISIBLE].all():
+        _bridge(joined, cut)
+    return joined
+
+
+def _agreement(forward: Rows, backward: Rows) -> NDArray[np.bool_]:
+    apart = forward[:, :2] - backward[:, :2] + (forward[:, 2:4] - backward[:, 2:4]) / 2
+    near = np.abs(apart) < SAME_PLACE * np.maximum(forward[:, 2:4], backward[:, 2:4])
+    return np.asarray(near.all(axis=1) & (forward[:, VISIBLE] * backward[:, VISIBLE] > 0))
+
+
+def _cut(forward: Rows, backward: Rows, from_mark: bool, to_mark: bool) -> int:
+    """How many frames of a disputed stretch the forward pass gets."""
+    ahead, behind = forward[:, VISIBLE] > 0, backward[:, VISIBLE] > 0
+    # A pass is believed from its own mark until it first loses the target.
+    least = _leading(ahead) if from_mark else 0
+    most = len(behind) - (_leading(behind[::-1]) if to_mark else 0)
+    if least > most:  # they contradict each other: meet where both have gathered equal doubt
+        doubts = _sums_before(1.01 - forward[:, SCORE]), _sums_after(1.01 - backward[:, SCORE])
+        cut = np.searchsorted(doubts[0] - doubts[1], 0)
+        return int(np.clip(cut, max(most, 1), min(least, len(ahead) - 1)))
+    merit = _sums_before(forward[:, SCORE] * (0.1 + ahead))
+    merit += _sums_after(backward[:, SCORE] * (0.1 + behind))
+    merit[1:-1][ahead[:-1] & behind[1:]] = -1  # the box would jump there
+    return least + int(np.argmax(merit[least : most + 1]))
+
+
+def _bridge(joined: Rows, cut: int) -> None:
+    """Carry the box across a cut as a guess: one of the passes is wrong near it."""
+    before, after = max(cut - 1 - BRIDGE, 0), min(cut + BRIDGE, len(joined) - 1)
+    joined[before + 1 : after] = np.linspace(joined[before], joined[after], after - before + 1)[
+        1:-1
+    ]
+    joined[before + 1 : after, [SCORE, VISIBLE]] = 0
+
+
+def _leading(flags: NDArray[np.bool_]) -> int:
+    return len(flags) if flags.all() else int(np.argmin(flags))
+
+
+def _sums_before(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each of the len(values) + 1 cuts, the sum of what lies before it."""
+    return np.concatenate([[0.0], np.cumsum(values)])
+
+
+def _sums_after(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return _sums_before(values[::-1])[::-1]

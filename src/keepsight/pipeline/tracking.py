@@ -1,0 +1,138 @@
+"""Marks and a video in, tracks out."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from keepsight.atomic import PathLike
+from keepsight.marks import Marks
+from keepsight.pipeline.job import SpanJob
+from keepsight.pipeline.rows import Rows
+from keepsight.pipeline.spans import Span, assemble, spans_of
+from keepsight.pipeline.sweep import advance
+from keepsight.settings import Settings, settings_for
+from keepsight.tracks import Tracks
+from keepsight.video import Video, open_video
+
+
+def track(
+    video: PathLike,
+    marks: Marks | Mapping[str, ArrayLike],
+    *,
+    frame: int | None = None,
+    method: str | Settings | None = None,
+    start: int = 0,
+    stop: int | None = None,
+    fps: float | None = None,
+    workers: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Tracks:
+    """Follow objects through a video file, a folder of images or a TIFF stack.
+
+    Args:
+        marks: `Marks`, or a box (x, y, width, height) for each name.
+        frame: Where those boxes were drawn; by default `start`. Tracking runs both ways from it.
+        method: A name or a settings object, in place of the marks' own or "correlation".
+        start: The first frame wanted.
+        stop: The frame after the last one wanted.
+        fps: The rate at which the video was filmed, where the file does not tell it.
+        workers: How many cores to use; by default all. The results are the same.
+        progress: Called now and then with the steps done and the steps in all.
+    """
+    if isinstance(marks, Mapping):
+        marks = Marks.from_boxes(marks, start if frame is None else frame)
+    elif not isinstance(marks, Marks):
+        raise ValueError(f'expected Marks or named boxes such as {{"ball": box}}, not {marks!r}')
+    elif frame is not None:
+        raise ValueError("`frame` goes with plain boxes: marks carry their own frames")
+    settings = settings_for(method or marks.method)
+    marks = replace(marks, method=settings, fps=marks.fps if fps is None else fps)
+    with open_video(video, marks.fps, threads=workers or 0) as opened:
+        tracking = Tracking(opened, marks, start, stop)
+        tracking.run(None, workers, progress and (lambda done: progress(done, tracking.steps)))
+        return tracking.tracks()
+
+
+class Tracking:
+    """All the spans that some marks call for, on frames `start` to `stop` - 1 of a video."""
+
+    def __init__(self, video: Video, marks: Marks, start: int = 0, stop: int | None = None) -> None:
+        check_marks(video, marks)
+        if not any(any(marked.marks.values()) for marked in marks.objects):
+            raise ValueError("there is no box to track")
+        self.video, self.marks = video, marks
+        self.frames = range(start, len(video) if stop is None else min(stop, len(video)))
+        if start < 0 or not self.frames:
+            wanted = f"from frame {start}" + ("" if stop is None else f" to frame {stop - 1}")
+            raise ValueError(
+                f"nothing to track {wanted}: {video.path} has frames 0 to {len(video) - 1}"
+            )
+        self._jobs_of = {
+            marked.name: [
+                SpanJob(span, marks.method) for span in spans_of(marked.marks, self.frames)
+            ]
+            for marked in marks.objects
+        }
+        self.jobs = [job for jobs in self._jobs_of.values() for job in jobs]
+        self.steps = sum(len(each.frames) for job in self.jobs for each in job.passes)
+
+    @property
+    def done(self) -> bool:
+        return all(job.done for job in self.jobs)
+
+    def run(
+        self,
+        stop: Event | None = None,
+        workers: int | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> None:
+        advance(self.video, self.jobs, stop, workers=workers, progress=progress)
+
+    def tracks(self) -> Tracks:
+        """The tracks; after a stop, from the first frame that was reached to the last."""
+        frames = self.frames
+        if not self.done:
+            passes = (each for job in self.jobs for each in job.passes if each.taken)
+            ends = [each.frames[at] for each in passes for at in (0, each.taken - 1)] or [-1]
+            frames = range(max(min(ends), frames.start), min(max(ends) + 1, frames.stop))
+        spans = {
+            name: ((job.span, job.rows()) for job in jobs) for name, jobs in self._jobs_of.items()
+        }
+        return gather(self.video, self.marks, spans, frames)
+
+
+def check_marks(video: Video, marks: Marks) -> None:
+    """Raise ValueError unless these marks can be tracked in this video."""
+    marks.check(video.path, video.size)
+    for marked in marks.objects:
+        last = max((frame for frame, box in marked.marks.items() if box), default=0)
+        if last >= len(video):
+            raise ValueError(
+                f"{marked.name!r} has a box on frame {last}, "
+                f"but {video.path} has frames 0 to {len(video) - 1}"
+            )
+
+
+def gather(
+    video: Video,
+    marks: Marks,
+    spans: Mapping[str, Iterable[tuple[Span, Rows]]],
+    frames: range | None = None,
+) -> Tracks:
+    """Every object's track on `frames` (by default all), from each name's spans with their rows."""
+    frames = range(len(video)) if frames is None else frames
+    tracks = (assemble(marked, spans[marked.name], frames) for marked in marks.objects)
+    return Tracks(
+        tracks,
+        np.arange(frames.start, frames.stop),
+        video.times[frames.start : frames.stop],
+        video.size,
+        video=video.path,
+        frame_count=len(video),
+        frame_rate=video.play_rate,
+        pixel_aspect=float(video.pixel_aspect),
+        calibration=marks.calibration,
+    )

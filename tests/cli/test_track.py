@@ -1,0 +1,209 @@
+import csv
+import errno
+import io
+import os
+import signal
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+import keepsight
+from keepsight.cli import main
+from keepsight.marks import MarkedObject, Marks
+from keepsight.pipeline.job import Pass
+from tests.clips import moving_square, write_video
+
+FRAMES, TRUTH = moving_square(40)
+BOX = ["--box", "20,30,24,24"]
+
+
+@pytest.fixture(autouse=True)
+def clip(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return write_video(tmp_path / "clip.mp4", FRAMES)
+
+
+@pytest.fixture
+def table(capsys):
+    def run(*options, video="clip.mp4"):
+        assert main(["track", video, *options]) == 0
+        return list(csv.DictReader(io.StringIO(capsys.readouterr().out)))
+
+    return run
+
+
+def column(rows, name):
+    return [float(row[name]) for row in rows]
+
+
+def test_boxes_with_names_and_labels_go_to_standard_output(table):
+    rows = table("--box", "ball = (40, 40, 24, 24)", *BOX, "--label", "toy", "--frame", "10")
+    assert [(row["object"], row["label"]) for row in rows[:2]] == [
+        ("ball", "toy"),
+        ("object2", "toy"),
+    ]
+    assert column(rows[::2], "x") == pytest.approx([box.x for box in TRUTH], abs=2)
+
+
+def test_marks_give_what_the_library_gives(clip, tmp_path):
+    marks = Marks([MarkedObject("a", {5: TRUTH[5], 20: TRUTH[20], 33: None})], fps=50)
+    marks.save("marks.json")
+    assert main(["track", "clip.mp4", "--marks", "marks.json", "-o", "command.csv"]) == 0
+    keepsight.save(keepsight.track(clip, marks), "library.csv")
+    assert (tmp_path / "command.csv").read_text() == (tmp_path / "library.csv").read_text()
+
+
+def test_sparse_mot_labels_become_dense(table, tmp_path):
+    (tmp_path / "gt.txt").write_text("1,7,21,31,24,24,1,1,1\n40,7,99,70,24,24,1,1,1\n")
+    assert column(table("--marks", "gt.txt"), "x") == pytest.approx([b.x for b in TRUTH], abs=2)
+
+
+@pytest.mark.parametrize(
+    ("start", "end"), [("10", "20"), ("0.4s", "0.8S"), ("0:00.39", "0:0:0.83")]
+)
+def test_a_range_in_frames_or_seconds(table, start, end):
+    rows = table("--box", "40,40,24,24", "--start", start, "--end", end)
+    assert column(rows, "frame") == list(range(10, 21))
+    assert column(rows, "x") == pytest.approx([box.x for box in TRUTH[10:21]], abs=2)
+
+
+def test_fps_sets_the_times_of_images_and_of_slow_motion(table, tmp_path):
+    for index, frame in enumerate(FRAMES[:3]):
+        Image.fromarray(frame).save(tmp_path / f"{index}.png")
+    for video in (".", "clip.mp4"):
+        rows = table(*BOX, "--fps", "200", "--end", "2", video=video)
+        assert column(rows, "time") == [0, 0.005, 0.01]
+
+
+def test_motion_in_the_users_units(table):
+    options = "--format", "motion", "--scale", "0.5", "--origin", "32,42", "--y-up"
+    last = table(*BOX, *options)[-1]
+    assert (float(last["x"]), float(last["y"])) == pytest.approx((39, -19.5), abs=1)
+
+
+def test_every_result_in_one_run(tmp_path):
+    results = (
+        "-o",
+        "set",
+        "--format",
+        "yolo",
+        "--every",
+        "10",
+        "--plot",
+        "p.svg",
+        "--render",
+        "r.mp4",
+    )
+    assert main(["track", "clip.mp4", *BOX, *results]) == 0
+    assert len(list((tmp_path / "set").rglob("*.jpg"))) == 4
+    assert "<svg" in (tmp_path / "p.svg").read_text()
+    with av.open("r.mp4") as review:
+        assert review.streams.video[0].frames == 40
+
+
+@pytest.mark.parametrize("name", ["=1+1", '<b>&"', "../x", "[red]:smile:"])
+def test_a_name_stays_text(name, tmp_path, capsys):
+    assert main(["track", "clip.mp4", "--box", f"{name}=20,30,24,24", "-o", "out/a.xml"]) == 0
+    assert ElementTree.parse("out/a.xml").find("track").get("label") == name
+    assert name in capsys.readouterr().err
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.xml", "clip.mp4", "out"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["clip.mp4"], "keepsight open clip.mp4"),
+        (["gone.mp4", *BOX], "gone.mp4: no such file"),
+        ([__file__, *BOX], "not a video"),
+        (["clip.mp4", "--box", "1,2,3"], "X,Y,WIDTH,HEIGHT"),
+        (["clip.mp4", "--box", "900,2,30,30"], "160x120"),
+        (["clip.mp4", "--box", "a=1,2,9,9", "--box", "a=5,5,9,9"], "named 'a'"),
+        (["clip.mp4", *BOX, "--frame", "9s"], "frames 0 to 39"),
+        (["clip.mp4", *BOX, "--start", "1.5"], "a frame (120) or a time"),
+        (["clip.mp4", *BOX, "--start", "9", "--end", "3"], "nothing to track"),
+        (["clip.mp4", *BOX, "--fps", "0"], "fps"),
+        (["clip.mp4", *BOX, "--unit", "m"], "--scale"),
+        (["clip.mp4", *BOX, "--method", "magic"], "magic"),
+        (["clip.mp4", *BOX, "--colour"], "--colour"),
+        (["clip.mp4", "--marks", "gone.json"], "gone.json"),
+        (["clip.mp4", *BOX, "-o", "./clip.mp4", "--format", "csv"], "replace the input"),
+        (["clip.mp4", *BOX, "-o", "a.csv", "--render", "clip.mp4"], "replace the input"),
+        (["clip.mp4", *BOX, "-o", "a.png", "--plot", "a.png"], "two results"),
+    ],
+)
+def test_an_error_is_one_line_and_nothing_is_written(options, cause, clip, capsys):
+    before = clip.read_bytes()
+    assert main(["track", *options]) != 0
+    output, message = capsys.readouterr()
+    assert (output, message.count("\n")) == ("", 1)
+    assert cause in message
+    assert (list(clip.parent.iterdir()), clip.read_bytes()) == ([clip], before)
+
+
+def test_a_file_cut_off_is_tracked_as_far_as_it_goes(tmp_path, capsys):
+    path = write_video(tmp_path / "cut.mkv", FRAMES)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    assert main(["track", "cut.mkv", *BOX]) == 0
+    output, message = capsys.readouterr()
+    last = output.splitlines()[-1].split(",")[0]
+    assert 10 < int(last) < 39
+    assert f"warning: cut.mkv: the file is cut off after frame {last} " in message
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    (tmp_path / "out.csv").write_text("earlier")
+    return tmp_path / "out.csv"
+
+
+def test_ctrl_c_keeps_what_was_tracked_beside_the_earlier_result(earlier, monkeypatch, capsys):
+    take = Pass.take
+
+    def take_then_interrupt(self, batch):
+        take(self, batch)
+        if self.taken == 16:
+            signal.getsignal(signal.SIGINT)(signal.SIGINT, None)
+
+    monkeypatch.setattr(Pass, "take", take_then_interrupt)
+    assert main(["track", "clip.mp4", *BOX, "-o", "out.csv"]) == 130
+    assert "frames 0 to 15, as far as tracked, to out.partial.csv" in capsys.readouterr().err
+    assert earlier.read_text() == "earlier"
+    kept = np.loadtxt("out.partial.csv", delimiter=",", skiprows=1, usecols=4)
+    assert kept == pytest.approx([box.x for box in TRUTH[:16]], abs=2)
+
+
+def test_a_full_disk_leaves_the_earlier_result(earlier, monkeypatch, capsys):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    assert main(["track", "clip.mp4", *BOX, "-o", "out.csv"]) == 1
+    assert "error: out.csv: No space left" in capsys.readouterr().err
+    assert earlier.read_text() == "earlier"
+    assert len(list(earlier.parent.iterdir())) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_a_kill_while_writing_leaves_the_earlier_result(earlier):
+    program = (
+        "import os, signal; from keepsight.cli import main;"
+        "os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL); main()"
+    )
+    command = [sys.executable, "-c", program, "track", "clip.mp4", *BOX, "-o", "out.csv"]
+    assert subprocess.run(command).returncode == -signal.SIGKILL
+    assert earlier.read_text() == "earlier"
+
+
+def test_help_loads_nothing_slow():
+    program = (
+        "import sys; from keepsight.cli import main; main(['track', '--help']);"
+        "sys.exit(str({'av', 'cv2', 'matplotlib', 'starlette'} & set(sys.modules) or ''))"
+    )
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "--render" in result.stdout
+    assert result.stderr.strip() == ""

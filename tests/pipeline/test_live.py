@@ -1,0 +1,54 @@
+import pytest
+
+from keepsight import Box
+from keepsight.frame import Frame
+from keepsight.pipeline.live import HISTORY_FRAMES, Command, Follower
+from keepsight.settings import Correlation
+from tests.clips import moving_square
+
+FRAMES, TRUTH = moving_square(40)
+
+
+def show(follower, number, picture=None):
+    frame = Frame.of(FRAMES[number if picture is None else picture])
+    return {name: sighting for name, _, sighting in follower.step(number, number / 25, frame)}
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_a_late_box_is_put_on_its_own_frame_and_carried_to_the_present(known):
+    follower = Follower(Correlation())
+    if known:
+        follower.commands.put(Command("a", Box(120, 5, 20, 20)))
+    for number in range(25):
+        show(follower, number)
+    follower.commands.put(Command("a", TRUTH[5], frame=5))
+    for number in (25, 26):
+        assert show(follower, number)["a"].box.overlap(TRUTH[number]) > 0.8
+
+
+def test_a_box_older_than_the_kept_frames_is_ignored(caplog):
+    follower = Follower(Correlation())
+    for number in range(HISTORY_FRAMES + 5):
+        show(follower, number, 0)
+    follower.commands.put(Command("a", TRUTH[0], frame=0))
+    assert show(follower, HISTORY_FRAMES + 5, 0) == {}
+    assert "frame 0 is too old" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[]",
+        '{"object": "a"}',
+        '{"object": "a", "box": [1, 2, 3]}',
+        '{"object": "a", "box": [1, 2, 3, 4], "gone": true}',
+        '{"object": "a", "box": [1, 2, 3, 4], "frame": "5"}',
+        '{"object": "a", "box": [1, 2, 3, 4], "frame": []}',
+        '{"object": "a", "box": [1, 2, 3, 4], "frame": [5]}',
+        '{"object": "a", "box": [1, 2, 3, 4], "label": 3}',
+        '{"object": null, "box": [1, 2, 3, 4]}',
+    ],
+)
+def test_a_bad_command_is_refused(line):
+    with pytest.raises(ValueError, match=r"box|frame|label|name"):
+        Command.parse(line)

@@ -1,0 +1,188 @@
+import threading
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+import keepsight
+from keepsight import Box
+from keepsight.marks import MarkedObject, Marks
+from keepsight.pipeline import BACKWARD, FORWARD, Span, Tracking, advance, spans_of
+from keepsight.video import open_video
+from tests.clips import moving_square, write_video
+
+COUNT = 40
+FRAMES, TRUTH = moving_square(COUNT)
+BOX = Box(1, 2, 3, 4)
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    return write_video(tmp_path_factory.mktemp("clip") / "square.mp4", FRAMES)
+
+
+def marks_on(*frames, gone=(), name="square"):
+    return MarkedObject(name, {frame: TRUTH[frame] for frame in frames} | dict.fromkeys(gone))
+
+
+def error(track, truth=TRUTH):
+    return np.abs(track.centres - [box.centre for box in truth]).max()
+
+
+def test_spans_lie_between_marks():
+    assert spans_of({5: BOX, 10: BOX, 20: None, 25: None, 30: BOX}, range(40)) == [
+        Span(0, 5, None, BOX),
+        Span(5, 10, BOX, BOX),
+        Span(10, 19, BOX),
+        Span(25, 30, None, BOX, after_gone=True),
+        Span(30, 39, BOX),
+    ]
+    assert spans_of({5: BOX, 10: BOX, 30: BOX}, range(12, 15)) == [Span(10, 30, BOX, BOX)]
+
+
+@pytest.mark.parametrize("frame", [0, 17, COUNT - 1])
+def test_tracks_both_ways_from_a_box(clip, frame):
+    tracks = keepsight.track(clip, {"square": TRUTH[frame]}, frame=frame)
+    assert tracks["square"].visible.all()
+    assert error(tracks["square"]) < 4
+    assert tracks["square"].boxes[frame].tolist() == list(TRUTH[frame])
+    assert tracks.times == pytest.approx(np.arange(COUNT) / 25)
+
+
+def test_a_track_passes_through_its_marks_without_a_jump(clip):
+    shifted = TRUTH[30]._replace(x=TRUTH[30].x + 6)
+    marks = Marks([MarkedObject("square", {10: TRUTH[10], 30: shifted})])
+    track = keepsight.track(clip, marks)["square"]
+    assert track.boxes[[10, 30]].tolist() == [list(TRUTH[10]), list(shifted)]
+    assert np.abs(np.diff(track.centres, axis=0) - (2, 1)).max() < 1.5
+
+
+def test_a_correction_changes_only_the_spans_beside_it(clip):
+    before = keepsight.track(clip, Marks([marks_on(10, 30)]))["square"]
+    after = keepsight.track(clip, Marks([marks_on(10, 20, 30)]))["square"]
+    changed = np.flatnonzero((before.boxes != after.boxes).any(axis=1))
+    assert changed.tolist() == list(range(11, 30))
+
+
+def test_gone_holds_until_the_next_box(clip):
+    track = keepsight.track(clip, Marks([marks_on(0, 30, gone=[20, 35])]))["square"]
+    assert np.flatnonzero(~track.visible).tolist() == [*range(20, 30), *range(35, COUNT)]
+
+
+def test_a_box_after_gone_reaches_back_to_the_return(tmp_path):
+    path = write_video(tmp_path / "gap.mp4", moving_square(COUNT, hidden=range(10, 20))[0])
+    track = keepsight.track(path, Marks([marks_on(0, 30, gone=[10])]))["square"]
+    assert not track.visible[10:18].any()
+    assert track.visible[20:].all()
+
+
+def test_a_mark_on_every_frame_is_the_track(clip):
+    track = keepsight.track(clip, Marks([marks_on(*range(COUNT))]))["square"]
+    assert np.array_equal(track.boxes, TRUTH)
+
+
+CROWD = Marks(
+    [marks_on(0, name="a"), marks_on(7, 22, name="b"), marks_on(39, 3, gone=[9], name="c")]
+)
+
+
+def test_results_do_not_depend_on_company_cores_range_or_fps(clip):
+    together = keepsight.track(clip, CROWD, workers=3)
+    for marked in CROWD.objects:
+        alone = keepsight.track(clip, Marks([marked]), workers=1, fps=240)
+        assert alone[marked.name] == together[marked.name]
+    part = keepsight.track(clip, CROWD, start=12, stop=18)
+    assert part.frames.tolist() == list(range(12, 18))
+    for name in part:
+        assert np.array_equal(part[name].boxes, together[name].boxes[12:18], equal_nan=True)
+
+
+def test_stopping_and_carrying_on_changes_nothing(clip):
+    tracking = Tracking(open_video(clip), CROWD)
+    calls = 0
+    while not tracking.done:
+        stop = threading.Event()
+        tracking.run(stop, progress=lambda steps, stop=stop: stop.set())
+        calls += 1
+    assert calls > 3
+    assert tracking.tracks() == keepsight.track(clip, CROWD)
+
+
+def test_a_thread_for_each_direction(clip):
+    tracking = Tracking(open_video(clip), CROWD)
+    arguments = tracking.video, tracking.jobs
+    other = threading.Thread(target=advance, args=arguments, kwargs={"directions": [BACKWARD]})
+    other.start()
+    advance(*arguments, directions=[FORWARD])
+    other.join()
+    assert tracking.tracks() == keepsight.track(clip, CROWD)
+
+
+def test_progress_reaches_its_total(clip):
+    reports = []
+    keepsight.track(clip, CROWD, progress=lambda *report: reports.append(report))
+    assert reports == sorted(reports)
+    assert reports[-1][0] == reports[-1][1] > COUNT
+
+
+@pytest.mark.parametrize(
+    ("rotation", "mirror"), [(90, False), (180, False), (270, False), (90, True)]
+)
+def test_boxes_are_in_the_upright_picture(tmp_path, rotation, mirror):
+    stored = np.rot90(FRAMES[:, :, ::-1] if mirror else FRAMES, -rotation // 90, (1, 2))
+    path = write_video(tmp_path / "phone.mp4", stored, rotation=rotation, mirror=mirror)
+    tracks = keepsight.track(path, {"square": TRUTH[0]})
+    assert tracks.frame_size == (160, 120)
+    assert error(tracks["square"]) < 2
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("10-bit.mp4", {"pix_fmt": "yuv420p10le"}),
+        ("interlaced.ts", {"options": {"x264-params": "interlaced=1"}}),
+        ("wide.mp4", {"pixel_aspect": 2}),
+        ("palette.gif", {"codec": "gif", "pix_fmt": "rgb8"}),
+        ("thermal.mkv", {"codec": "ffv1", "pix_fmt": "gray16le"}),
+        ("deep.mkv", {"codec": "ffv1", "pix_fmt": "gbrp12le"}),
+    ],
+)
+def test_any_pixel_format_is_tracked_in_the_stored_grid(tmp_path, name, encoding):
+    path = write_video(tmp_path / name, FRAMES[:12], **encoding)
+    assert error(keepsight.track(path, {"square": TRUTH[0]})["square"], TRUTH[:12]) < 2
+
+
+def test_a_tiny_video_of_odd_size(tmp_path):
+    frames, truth = moving_square(12, (65, 49), 16, (8, 8))
+    path = write_video(tmp_path / "odd.webm", frames, codec="libvpx")
+    assert error(keepsight.track(path, {"square": truth[0]})["square"], truth) < 2
+
+
+def test_a_stack_whose_picture_is_all_in_the_low_byte(tmp_path):
+    tifffile.imwrite(tmp_path / "stack.tif", FRAMES[..., 1].astype(np.uint16) + 0x7000)
+    tracks = keepsight.track(tmp_path / "stack.tif", {"square": TRUTH[20]}, frame=20)
+    assert error(tracks["square"]) < 2
+
+
+def test_a_frame_of_nan_is_lost_and_tracking_goes_on(tmp_path):
+    for index, frame in enumerate(FRAMES[:10, ..., 1].astype(np.float32)):
+        Image.fromarray(frame * (np.nan if index == 4 else 1)).save(tmp_path / f"{index}.tif")
+    track = keepsight.track(tmp_path, {"square": TRUTH[0]})["square"]
+    assert np.flatnonzero(~track.visible).tolist() == [4]
+
+
+@pytest.mark.parametrize(
+    ("marks", "options", "message"),
+    [
+        ({"a": TRUTH[0]}, {"frame": 40}, "frame 40, but .* has frames 0 to 39"),
+        ({"a": TRUTH[0]}, {"start": 9, "stop": 9}, "nothing to track"),
+        ({"a": (500, 0, 9, 9)}, {}, "160x120"),
+        ({}, {}, "no box"),
+        (TRUTH[0], {}, "named boxes"),
+        (CROWD, {"frame": 3}, "their own frames"),
+    ],
+)
+def test_bad_requests_name_their_cause(clip, marks, options, message):
+    with pytest.raises(ValueError, match=message):
+        keepsight.track(clip, marks, **options)

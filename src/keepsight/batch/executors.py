@@ -1,0 +1,81 @@
+"""Where tasks run: in local processes, on a Dask cluster, or on the caller's own executor."""
+
+import logging
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager, suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+
+Workers = int | str | Executor | None
+"""A number of local processes (None: one for each core), a Dask address, or an executor."""
+
+CONNECT_SECONDS = 10
+LEAST_BACKLOG = 64  # for executors whose size is unknown, or may grow
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+
+log = logging.getLogger("keepsight")
+
+
+@contextmanager
+def open_executor(workers: Workers) -> Iterator[tuple[Executor, int]]:
+    """An executor, and how many submitted tasks are enough to keep it busy."""
+    if isinstance(workers, Executor):
+        yield workers, LEAST_BACKLOG
+    else:
+        with _cluster(workers) if isinstance(workers, str) else _processes(workers) as opened:
+            yield opened
+
+
+@contextmanager
+def _processes(count: int | None) -> Iterator[tuple[Executor, int]]:
+    # Unlike the standard pool, loky's takes trackers defined in a notebook or a bare script.
+    import loky
+
+    if count is None:
+        count = loky.cpu_count()
+    if count < 1:
+        raise ValueError(f"workers must be 1 or more, not {count}")
+    lifeline, held = Pipe(duplex=False)
+    pool = loky.ProcessPoolExecutor(
+        count, initializer=_follow_parent, initargs=(lifeline,), env=ONE_THREAD
+    )
+    with lifeline, held:
+        try:
+            yield pool, 2 * count
+        except BaseException:
+            pool.shutdown(kill_workers=True)
+            raise
+        pool.shutdown()
+
+
+def _follow_parent(lifeline: Connection) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError('a cluster needs Dask: pip install "keepsight[cluster]"') from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ConnectionError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            log.warning("waiting for a worker: start one with `dask worker %s`", address)
+        yield client.get_executor(pure=False), max(2 * threads, LEAST_BACKLOG)

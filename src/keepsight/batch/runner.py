@@ -1,0 +1,112 @@
+"""Running many tasks to the end, whatever happens to some of them."""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Self
+
+from keepsight.batch.executors import Workers, open_executor
+from keepsight.batch.task import THIS_PROCESS, Task, describe
+
+Progress = Callable[[int, int], None]
+"""Called with the number of tasks that have ended, and the number there are."""
+
+log = logging.getLogger("keepsight")
+
+
+@dataclass
+class Outcome:
+    """How many tasks were done, how many were finished before, and why each of the rest failed."""
+
+    done: int = 0
+    skipped: int = 0
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def fail(self, name: str, reason: str) -> None:
+        self.failures[name] = reason
+        log.error("%s failed: %s", name, reason)
+
+
+class Runner:
+    """Starts its workers when a task first needs them, and stops them on leaving a `with`."""
+
+    def __init__(self, workers: Workers = None, progress: Progress | None = None) -> None:
+        self._workers = workers
+        self._progress = progress or (lambda ended, total: None)
+        self._resources = ExitStack()
+        self._opened: tuple[Executor, int] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._resources.__exit__(*error)  # type: ignore[arg-type]
+
+    def run(self, tasks: Sequence[Task], outcome: Outcome) -> None:
+        """Do the unfinished tasks, starting them in order, and add them to `outcome`."""
+        waiting = deque(task for task in tasks if not task.finished)
+        skipped = len(tasks) - len(waiting)
+        outcome.skipped += skipped
+        self._progress(skipped, len(tasks))
+        for ended, (task, failure) in enumerate(self._finish(waiting), skipped + 1):
+            if failure:
+                outcome.fail(task.name, failure)
+            else:
+                outcome.done += 1
+            self._progress(ended, len(tasks))
+
+    def _finish(self, waiting: deque[Task]) -> Iterator[tuple[Task, str | None]]:
+        while waiting:
+            suspects: list[tuple[Task, str]] = []
+            yield from self._until_crash(waiting, suspects)
+            # A worker that dies takes other tasks with it. Alone, only the guilty one fails.
+            for task, _ in suspects:
+                guilty: list[tuple[Task, str]] = []
+                yield from self._until_crash(deque([task]), guilty)
+                yield from guilty
+
+    def _until_crash(
+        self, waiting: deque[Task], crashed: list[tuple[Task, str]]
+    ) -> Iterator[tuple[Task, str | None]]:
+        """Yield tasks as they end. After a crash, start no more, and close the executor."""
+        self._opened = self._opened or self._resources.enter_context(open_executor(self._workers))
+        executor, backlog = self._opened
+        running: dict[Future[tuple[str | None, list[str]]], Task] = {}
+        while running or (waiting and not crashed):
+            while waiting and not crashed and len(running) < backlog:
+                task = waiting.popleft()
+                try:
+                    running[executor.submit(Task.attempt, task, THIS_PROCESS)] = task
+                except BrokenExecutor as error:
+                    crashed.append((task, _describe_crash(error)))
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                task = running.pop(future)
+                try:
+                    failure, warnings = future.result()
+                except (Exception, SystemExit) as error:
+                    crashed.append((task, _describe_crash(error)))
+                    continue
+                for warning in warnings:
+                    log.warning("%s", warning)
+                yield task, failure
+        if crashed:
+            self._opened = None
+            self._resources.close()
+
+
+def _describe_crash(error: BaseException) -> str:
+    if isinstance(error, BrokenExecutor):
+        return "its worker process died; it may have crashed or run out of memory"
+    if isinstance(error, CancelledError):
+        return "the cluster cancelled it"
+    return describe(error)

@@ -1,0 +1,75 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keepsight.batch.jobs import read_jobs
+from keepsight.marks import MarkedObject
+
+HEADER = "video,x,y,width,height,object,label,frame\n"
+
+
+def jobs(folder, text):
+    (folder / "jobs.csv").write_text(text, encoding="utf-8")
+    return read_jobs(folder / "jobs.csv")
+
+
+def test_rows_become_objects_and_corrections_of_one_job_per_video(tmp_path):
+    first, second = jobs(
+        tmp_path,
+        HEADER + "a.mp4,1,2,3,4,ball,,\nin/b.mp4,1,2,3,4\n./a.mp4,5,6,7,8,ball,toy,9.0\n"
+        "a.mp4,1,1,2,2,,cat,3\n",
+    )
+    assert (first.video, second.video) == (tmp_path / "a.mp4", tmp_path / "in" / "b.mp4")
+    assert first.objects() == [
+        MarkedObject("ball", {0: (1, 2, 3, 4), 9: (5, 6, 7, 8)}, "toy"),
+        MarkedObject("object3", {3: (1, 1, 2, 2)}, "cat"),
+    ]
+    assert second.objects() == [MarkedObject("object", {0: (1, 2, 3, 4)})]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("a.mp4,1,2,wide,4", "line 2: width is 'wide'"),
+        ("a.mp4,1,2,nan,4", "line 2: .*finite"),
+        ("a.mp4,1,2,3,4,,,1.5", "line 2: frame is '1.5'"),
+        ("a.mp4,1,2,3,4,,,-1", "line 2: .*whole numbers from 0"),
+        (",1,2,3,4", "line 2: the video is empty"),
+        ("a.mp4,1,2,3,4,b\na.mp4,5,6,7,8,b", "line 3: 'b' already has a box on frame 0"),
+        ("a.mp4,1,2,3,4,b,cat\na.mp4,5,6,7,8,b,dog,1", "line 3: 'b' is already labelled 'cat'"),
+        ("a.mp4,1,2,3,4\na.mp4,5,6,7,8,object1,,4", "line 2: .*'object1'"),
+    ],
+)
+def test_a_bad_row_spoils_only_its_own_job(tmp_path, rows, message):
+    bad, good = jobs(tmp_path, f"{HEADER}{rows}\nb.mp4,1,2,3,4\n")
+    assert len(good.objects()) == 1
+    with pytest.raises(ValueError, match=message):
+        bad.objects()
+
+
+def test_a_file_without_jobs_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="no jobs"):
+        jobs(tmp_path, HEADER)
+
+
+def test_tables_are_named_after_their_videos(tmp_path):
+    videos = ["one/a.mp4", "two/A.mp4", "../b.mp4"]
+    found = jobs(tmp_path, HEADER + "".join(f"{video},1,2,3,4\n" for video in videos))
+    assert [job.stem for job in found] == ["one-a", "two-A", "b"]
+
+
+@given(
+    st.sets(
+        st.tuples(
+            st.sampled_from(["", "a/", "A/", "b/a/", "../"]),
+            st.sampled_from(["a", "A", "a-a"]),
+            st.sampled_from([".mp4", ".avi"]),
+        ).map("".join),
+        min_size=1,
+    )
+)
+def test_no_two_videos_share_a_table(tmp_path_factory, videos):
+    text = HEADER + "".join(f"{video},1,2,3,4\n" for video in videos)
+    stems = {job.stem.lower() for job in jobs(tmp_path_factory.mktemp("jobs"), text)}
+    assert len(stems) == len(videos)
+    assert not any("/" in stem for stem in stems)

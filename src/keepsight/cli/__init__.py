@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from keepsight.cli import live, track
+from keepsight.cli import batch, evaluate, live, track
 from keepsight.cli.console import say, show_log
 
 app = typer.Typer(pretty_exceptions_enable=False)
@@ -14,6 +14,8 @@ app = typer.Typer(pretty_exceptions_enable=False)
 # In the order in which --help lists them.
 app.command()(track.track)
 app.command()(live.live)
+app.command()(batch.batch)
+app.command()(evaluate.evaluate)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,166 @@
+"""A whole evaluation: run what has not been run, score everything, and report."""
+
+import hashlib
+import json
+import logging
+import pickle
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from keepsight.atomic import PathLike, atomic_write
+from keepsight.batch.executors import Workers
+from keepsight.batch.runner import Outcome, Progress, Runner
+from keepsight.batch.task import Task, describe, fingerprint
+from keepsight.evaluation.clip import Clip
+from keepsight.evaluation.datasets import Entry, find_clips
+from keepsight.evaluation.entrants import (
+    Contestant,
+    Entrant,
+    Methods,
+    folder_name,
+    gather_entrants,
+    own_code,
+)
+from keepsight.evaluation.onepass import record
+from keepsight.evaluation.report import clip_figures, draw_clip, write_report
+from keepsight.evaluation.results import ResultFolder, read_run, result_path
+from keepsight.evaluation.scores import Scores, Trial, summarise
+
+Trials = dict[str, dict[str, Trial]]  # by method, then by clip
+
+log = logging.getLogger("keepsight")
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What summary.json holds; how the runs went; and the report, if one was written."""
+
+    summary: dict[str, Scores]
+    outcome: Outcome
+    report: Path | None
+
+
+def evaluate(
+    dataset: PathLike,
+    folder: PathLike,
+    methods: Methods = "correlation",
+    *,
+    only: Collection[str] = (),
+    workers: Workers = None,
+    report: bool = True,
+    progress: Progress | None = None,
+) -> Evaluation:
+    """Run trackers once through each clip of a data set, and write their scores to `folder`.
+
+    A run that fails is logged and listed in `outcome.failures`. Methods are then compared on the
+    clips that all of them finished.
+
+    Args:
+        dataset: A data set's folder, one clip's folder, or a file in it that lists clips.
+        methods: One, several, or a mapping from names to them. Each is a name ("meanshift",
+            "csrt", "correlation:ridge=0.1", "mine.py:Tracker"), a settings object, a
+            `callable(frame, box)` that returns an object with `update(frame)`, or the `Path` of
+            a folder of result files.
+        only: Names of the clips to use.
+        workers: A number of processes, a Dask scheduler's address, or an executor.
+        report: Whether to write index.html and the figures.
+        progress: Called with tasks ended and their total: for the runs, then for the figures.
+    """
+    entrants = gather_entrants(methods)
+    entries = find_clips(Path(dataset), [only] if isinstance(only, str) else only)
+    output = Path(folder).resolve()
+    output.mkdir(parents=True, exist_ok=True)
+    with Runner(workers, progress) as runner:
+        outcome = Outcome()
+        clips = list(_read_clips(entries, outcome))
+        runner.run(list(_run_tasks(entrants, clips, output)), outcome)
+        trials = _comparable(_read_trials(entrants, clips, output, outcome))
+        if not trials:
+            raise ValueError("nothing to score: no clip was finished by every method")
+        summary = {name: summarise(list(own.values())) for name, own in trials.items()}
+        with atomic_write(output / "summary.json") as draft:
+            draft.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
+        clips = [trial.clip for trial in next(iter(trials.values())).values()]
+        if any(clip.withheld for clip in clips):
+            log.warning("this set withholds its truth: submit the files in %s", output / "results")
+            report = False
+        if not report:
+            (output / "index.html").unlink(missing_ok=True)  # it would contradict the summary
+            return Evaluation(summary, outcome, None)
+        drawn = Outcome()
+        runner.run([_figure_task(trials, clip, output / "figures") for clip in clips], drawn)
+    outcome.failures |= drawn.failures
+    title = Path(dataset).resolve().name
+    write_report(output / "index.html", title, summary, clips, outcome.failures)
+    return Evaluation(summary, outcome, output / "index.html")
+
+
+def _read_clips(entries: Sequence[Entry], outcome: Outcome) -> Iterator[Clip]:
+    for entry in entries:
+        try:
+            yield entry.read()
+        except (ValueError, OSError) as error:
+            outcome.fail(entry.name, describe(error))
+
+
+def _run_tasks(entrants: Mapping[str, Entrant], clips: list[Clip], output: Path) -> Iterator[Task]:
+    # The longest first, so that no worker is left with one at the end.
+    for clip in sorted(clips, key=lambda clip: -len(clip.frames)):
+        given = (clip.fingerprint, clip.truth[0].tolist())
+        for name, entrant in entrants.items():
+            if isinstance(entrant, Contestant):
+                path = _own_result(output, name, clip)
+                work = partial(record, entrant, clip, path)
+                yield Task(
+                    _run_name(name, clip), path, fingerprint(entrant.fingerprint, given), work
+                )
+
+
+def _read_trials(
+    entrants: Mapping[str, Entrant], clips: list[Clip], output: Path, outcome: Outcome
+) -> Trials:
+    trials: Trials = {name: {} for name in entrants}
+    for name, entrant in entrants.items():
+        for clip in clips:
+            if _run_name(name, clip) in outcome.failures:
+                continue  # an earlier run's file may still be there
+            try:
+                foreign = isinstance(entrant, ResultFolder) and entrant.path(clip)
+                run = read_run(foreign or _own_result(output, name, clip), clip)
+                trials[name][clip.name] = Trial(clip, run)
+            except (ValueError, OSError) as error:
+                outcome.fail(_run_name(name, clip), describe(error))
+    return trials
+
+
+def _comparable(trials: Trials) -> Trials:
+    """Without the methods that finished nothing, and the clips that any other did not finish."""
+    trials = {name: own for name, own in trials.items() if own}
+    every = {clip for own in trials.values() for clip in own}
+    shared = every.intersection(*trials.values())
+    if left_out := sorted(every - shared):
+        log.warning("left out of every method's scores: %s", ", ".join(left_out))
+    return {
+        name: {clip: trial for clip, trial in own.items() if clip in shared}
+        for name, own in trials.items()
+        if shared
+    }
+
+
+def _figure_task(trials: Trials, clip: Clip, folder: Path) -> Task:
+    own = {name: by_clip[clip.name] for name, by_clip in trials.items()}
+    shown = [(n, t.run.boxes, t.run.scores, t.run.visible) for n, t in own.items()]
+    digest = hashlib.sha256(pickle.dumps((clip.truth, shown, own_code()))).hexdigest()
+    strip, _ = clip_figures(folder, clip)
+    work = partial(draw_clip, own, folder)
+    return Task(f"the figures of {clip.name}", strip, fingerprint(clip.fingerprint, digest), work)
+
+
+def _own_result(output: Path, name: str, clip: Clip) -> Path:
+    return result_path(output / "results" / folder_name(name), clip)
+
+
+def _run_name(method: str, clip: Clip) -> str:
+    return f"{method} on {clip.name}"

@@ -1,0 +1,152 @@
+"""The report: one HTML file that needs no other."""
+
+import base64
+import mimetypes
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+
+from keepsight.atomic import atomic_write
+from keepsight.evaluation.clip import Clip
+from keepsight.evaluation.scores import ATTRIBUTES, CONVENTION, MEASURES, Scores, Trial, show
+from keepsight.palette import colour_of
+
+Summary = Mapping[str, Scores]
+
+
+def clip_figures(folder: Path, clip: Clip) -> tuple[Path, Path]:
+    """The files of a clip's strip and its timeline."""
+    return folder / "clips" / f"{clip.name}-frames.jpg", folder / "clips" / f"{clip.name}.png"
+
+
+def draw_clip(trials: Mapping[str, Trial], folder: Path, draft: Path) -> None:
+    """Write a clip's figures: the strip to `draft`, and the timeline as PNG and PDF."""
+    from keepsight.evaluation.figures import draw_timeline
+    from keepsight.evaluation.strip import draw_strip
+
+    _, timeline = clip_figures(folder, next(iter(trials.values())).clip)
+    draw_timeline(trials, [timeline, timeline.with_suffix(".pdf")])
+    draw_strip(trials).save(draft, quality=85, subsampling=0)
+
+
+def write_report(
+    path: Path, title: str, summary: Summary, clips: Sequence[Clip], failures: Mapping[str, str]
+) -> None:
+    """Clips' figures have to be in `figures` beside `path` already; the others are drawn there."""
+    from keepsight.evaluation.figures import draw_overview
+
+    folder = path.with_name("figures")
+    plots = draw_overview(summary, folder)
+    frames = sum(len(clip.frames) for clip in clips)
+    with atomic_write(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as page:
+        page.write(
+            '<!doctype html><html lang="en"><meta charset="utf-8">'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">'
+            f"<title>{escape(title)}: tracker evaluation</title>"
+            f"<style>{_asset('report.css')}</style><main><h1>{escape(title)}</h1>"
+            f"<p>{len(clips):,} clip{'s' * (len(clips) != 1)}, {frames:,} frames. {CONVENTION}</p>"
+        )
+        page.writelines(_failures(failures))
+        page.writelines(_overall(summary))
+        images = (_image(plot, f"{plot.stem.replace('_', ' ')} plot") for plot in plots)
+        page.write(f'<div class="plots">{"".join(images)}</div>')
+        page.writelines(_breakdowns(summary, clips))
+        page.writelines(_clip_sections(summary, clips, folder))
+        page.write(f"</main><script>{_asset('report.js')}</script></html>\n")
+
+
+def _failures(failures: Mapping[str, str]) -> Iterator[str]:
+    if failures:
+        yield '<div class="failures"><b>These failed, so the report is not complete.</b><ul>'
+        yield from (f"<li>{escape(name)}: {escape(why)}</li>" for name, why in failures.items())
+        yield "</ul></div>"
+
+
+def _overall(summary: Summary) -> Iterator[str]:
+    keys = [key for key in MEASURES if key in next(iter(summary.values()))]
+    rows = [
+        [f"<th>{label}</th>", *(_cell(key, scores[key]) for key in keys)]
+        for label, scores in zip(_labels(summary), summary.values(), strict=True)
+    ]
+    yield from _table("overall", ["Tracker", *(MEASURES[key] for key in keys)], rows)
+
+
+def _breakdowns(summary: Summary, clips: Sequence[Clip]) -> Iterator[str]:
+    """A cell holds every measure, and the menu chooses which of them it shows."""
+    first = next(iter(summary.values()))
+    keys = [key for key in MEASURES if key in first]
+    options = "".join(f'<option value="{key}">{MEASURES[key]}</option>' for key in keys)
+    yield f'<p><label>The tables below show <select id="measure">{options}</select></label></p>'
+
+    def cells(group: str, name: str) -> Iterator[str]:
+        for scores in summary.values():
+            own = scores[group][name]
+            data = "".join(f' data-{key}="{show(key, own[key])}"' for key in keys)
+            yield f"<td{data}>{show(keys[0], own[keys[0]])}</td>"
+
+    if first["by_attribute"]:
+        yield "<h2>By attribute</h2>"
+        rows = [
+            [
+                f"<th>{name} <small>{ATTRIBUTES[name]}</small></th><td>{own['clips']}</td>",
+                *cells("by_attribute", name),
+            ]
+            for name, own in first["by_attribute"].items()
+        ]
+        yield from _table("attributes", ["Attribute", "Clips", *_labels(summary)], rows)
+    yield "<h2>By clip</h2>"
+    rows = [
+        [
+            f'<th><a href="#clip-{number}">{escape(clip.name)}</a></th><td>{len(clip.frames)}</td>',
+            *cells("by_clip", clip.name),
+        ]
+        for number, clip in enumerate(clips)
+    ]
+    yield from _table("clips", ["Clip", "Frames", *_labels(summary)], rows)
+
+
+def _clip_sections(summary: Summary, clips: Sequence[Clip], folder: Path) -> Iterator[str]:
+    yield (
+        "<h2>Clips</h2><p>The true box is white, and a dashed box is the guess of a tracker that "
+        "says it is lost. In the plots, grey marks frames where the target is absent.</p>"
+    )
+    for number, clip in enumerate(clips):
+        name, attributes = escape(clip.name), " ".join(clip.attributes)
+        yield f'<section id="clip-{number}"><h3>{name} <small>{attributes}</small></h3>'
+        aucs = (show("auc", scores["by_clip"][clip.name]["auc"]) for scores in summary.values())
+        scored = (
+            f"<span>{a} <b>{b}</b></span>" for a, b in zip(_labels(summary), aucs, strict=True)
+        )
+        yield f'<p class="key"><span>AUC</span>{"".join(scored)}</p>'
+        strip, timeline = clip_figures(folder, clip)
+        if strip.is_file():
+            yield _image(strip, f"Frames of {name} with each tracker's box")
+        if timeline.is_file():
+            yield _image(timeline, f"Centre error, overlap and score through {name}")
+        yield "</section>"
+
+
+def _table(name: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    head = "".join(f'<th scope="col"><button>{heading}</button></th>' for heading in headings)
+    yield f'<div class="table"><table id="{name}"><thead><tr>{head}</tr></thead><tbody>'
+    yield from (f"<tr>{''.join(cells)}</tr>" for cells in rows)
+    yield "</tbody></table></div>"
+
+
+def _labels(summary: Summary) -> list[str]:
+    return [f'<i style="background:{colour_of(i)}"></i>{escape(n)}' for i, n in enumerate(summary)]
+
+
+def _cell(key: str, value: float | None) -> str:
+    return f"<td>{show(key, value)}</td>"
+
+
+def _image(path: Path, description: str) -> str:
+    data = base64.b64encode(path.read_bytes()).decode()
+    kind = mimetypes.guess_type(path.name)[0]
+    return f'<img alt="{description}" src="data:{kind};base64,{data}">'
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")

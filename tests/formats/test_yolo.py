@@ -1,4 +1,3 @@
-import os
 import zipfile
 
 import numpy as np
@@ -66,21 +65,19 @@ def test_labels_stay_text(video, tmp_path):
     assert len(list(tmp_path.rglob("*.*"))) == 3
 
 
-def test_only_an_untouched_earlier_export_is_replaced(video, tmp_path):
+@pytest.mark.parametrize("touched", ["labels/my_clip_000000.txt", "data.yaml", "images/.mine.jpg"])
+def test_only_an_untouched_earlier_export_is_replaced(video, tmp_path, touched):
     tracks, folder = tracks_of(with_gap(), video=video), tmp_path / "set"
-    save(tracks, folder, "yolo")
+    save(tracks, folder, "yolo", every=5)
     save(tracks, folder, "yolo", every=10)
     assert len(list((folder / "images").iterdir())) == 2
 
-    label = folder / "labels" / "my_clip_000000.txt"
-    label.write_text("corrected")
-    os.utime(label, (label.stat().st_mtime + 60,) * 2)
-    (tmp_path / "home" / ".config").mkdir(parents=True)
-    (tmp_path / "home" / ".config" / ".keep").touch()
-    for occupied in (folder, tmp_path, tmp_path / "home"):
+    with (folder / touched).open("a") as file:
+        file.write("my work")
+    for occupied in (folder, tmp_path):
         with pytest.raises(ValueError, match="choose a new or empty folder"):
             save(tracks, occupied, "yolo")
-    assert label.read_text() == "corrected"
+    assert (folder / touched).read_text().endswith("my work")
 
 
 def test_images_need_the_video_that_was_tracked(video, tmp_path):

@@ -1,5 +1,6 @@
-"""Turning columns of numbers into lines of text, a block at a time, in bounded memory."""
+"""What the exports share: columns of numbers become lines of text, a block at a time."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -34,6 +35,11 @@ def rounded(values: Numbers, decimals: int, missing: str = "") -> list[Any]:
 def fill(template: str, *columns: Iterable[Any]) -> str:
     """A copy of the %-template for each row."""
     return "".join(map(template.__mod__, zip(*columns, strict=True)))
+
+
+def file_stem(tracks: Tracks) -> str:
+    """The video's name, in letters, digits and underscores."""
+    return re.sub(r"\W+", "_", tracks.video.stem)[:50] if tracks.video else "video"
 
 
 def edges_within(boxes: Numbers, frame_size: tuple[int, int]) -> Numbers:

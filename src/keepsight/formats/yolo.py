@@ -1,8 +1,8 @@
 """A YOLO detection data set: `images/`, `labels/` and `data.yaml`."""
 
+import hashlib
 import json
 import os
-import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,44 +11,45 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from keepsight.formats.rows import BOX_COLUMNS, blocks, edges_within, fill, has_area
+from keepsight.formats.rows import BOX_COLUMNS, blocks, edges_within, file_stem, fill, has_area
 from keepsight.tracks import Tracks
 
 if TYPE_CHECKING:
     from keepsight.video import Picture
 
-_SIGNATURE = "# Exported by keepsight. Exporting here again replaces the whole folder.\n"
+_CACHES = ("labels.cache", ".DS_Store")  # left by training, and by looking at the folder
 _JPEG_QUALITY = 95
 _MOST_THREADS = 8
 
 
 def check_replaceable(folder: Path) -> None:
-    """Refuse a folder that holds anything but an earlier export, which will be deleted."""
+    """Refuse a folder that holds anything but an untouched export, since it will be deleted."""
     if folder.is_file():
         raise ValueError(f"{folder} is a file: yolo writes a folder or a .zip")
-    files = [file for file in folder.rglob("*") if not (file.is_dir() or file.name == ".DS_Store")]
+    if not any(_files(folder)):
+        return
     description = folder / "data.yaml"
-    if files and not (
-        description in files
-        and description.read_bytes().startswith(_SIGNATURE.encode())
-        and _is_unchanged(description, files)
-    ):
-        raise ValueError(
-            f"{folder} holds files that keepsight did not write, or that were changed since; "
-            "choose a new or empty folder"
-        )
-
-
-def _is_unchanged(description: Path, files: list[Path]) -> bool:
-    """Whether nothing was added or edited after `data.yaml`, which is written last."""
-    written = description.stat().st_mtime_ns
-    exported = {("images", ".jpg"), ("labels", ".txt")}
-    return all(
-        (str(file.parent.relative_to(description.parent)), file.suffix) in exported
-        and file.stat().st_mtime_ns <= written
-        for file in files
-        if file.name not in ("data.yaml", "labels.cache")  # training leaves that cache
+    if description.is_file():
+        seal, _, body = description.read_bytes().partition(b"\n")
+        if seal == _seal(folder, body):
+            return
+    raise ValueError(
+        f"{folder} holds files that keepsight did not write, or that were changed since; "
+        "choose a new or empty folder"
     )
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    return (file for file in folder.rglob("*") if not (file.is_dir() or file.name in _CACHES))
+
+
+def _seal(folder: Path, description: bytes) -> bytes:
+    """The first line of `data.yaml`. It no longer fits once a file is added or edited."""
+    digest = hashlib.sha256(description)
+    for file in sorted(set(_files(folder)) - {folder / "data.yaml"}):
+        status = file.lstat()
+        digest.update(f"{file.name!a} {status.st_size} {status.st_mtime_ns}".encode())
+    return f"# Exported by keepsight: {digest.hexdigest()[:16]}".encode()
 
 
 def write_yolo(tracks: Tracks, folder: Path, every: int = 1) -> None:
@@ -60,7 +61,7 @@ def write_yolo(tracks: Tracks, folder: Path, every: int = 1) -> None:
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     with open_tracked(tracks) as video, ThreadPoolExecutor(threads) as pool:
         # With the video's name in each file's, the exports of several videos can be merged.
-        prefix = re.sub(r"\W+", "_", video.path.stem)[:50]
+        prefix = file_stem(tracks)
         pending: deque[Future[None]] = deque()
         pictures = map(video.picture, tracks.frames[::every].tolist())
         for picture, text in zip(pictures, label_texts(tracks, every), strict=True):
@@ -74,8 +75,8 @@ def write_yolo(tracks: Tracks, folder: Path, every: int = 1) -> None:
             job.result()
     names = (json.dumps(label, ensure_ascii=False) for label in tracks.labels)  # also valid YAML
     classes = fill("  %d: %s\n", range(len(tracks.labels)), names)
-    description = f"{_SIGNATURE}train: images\nval: images\nnames:\n{classes}"
-    (folder / "data.yaml").write_bytes(description.encode())
+    description = f"train: images\nval: images\nnames:\n{classes}".encode()
+    (folder / "data.yaml").write_bytes(_seal(folder, description) + b"\n" + description)
 
 
 def _write_image(picture: "Picture", path: Path) -> None:

@@ -82,6 +82,8 @@ def test_mot_ground_truth_has_classes_and_ignored_rows(read, tmp_path):
         ("a.txt", MOT + "1,4,1,1,9,9", "line 3: id 4 has two boxes on frame 1"),
         ("a.txt", MOT + "2,4,1,1,0,9", "line 3: the box needs"),
         ("a.txt", "20,30,24,24", "line 1: 4 values"),
+        ("a.csv", "id,frame,x,y,w,h\n4,1,5,5,9,9", "line 1: MOT's columns start frame, id"),
+        ("a.csv", "frame,id,x1,y1,x2,y2\n4,1,5,5,9,9", "line 1: MOT's columns"),
         ("a.txt", "", "no boxes"),
         ("a.xml", CVAT[:400], "not valid XML"),
         ("a.xml", CVAT.replace('xtl="20.00"', ""), "track 4, frame 0: its box has no 'xtl'"),
@@ -114,7 +116,7 @@ def test_exports_come_back_as_the_same_boxes(tmp_path_factory, rows):
 
 def test_a_table_of_results_is_not_mistaken_for_mot(tmp_path):
     save(tracks_of(with_gap("1")), tmp_path / "a.csv")
-    with pytest.raises(ValueError, match="11 values"):
+    with pytest.raises(ValueError, match="MOT's columns start"):
         read_marks(tmp_path / "a.csv")
 
 

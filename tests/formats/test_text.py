@@ -68,7 +68,10 @@ def test_a_mot_zip_is_ground_truth_with_classes(saved):
     tracks = tracks_of(with_gap("7", "van"), with_gap("3", "car"), with_gap("12", "car"))
     with zipfile.ZipFile(saved(tracks, "gt.zip", "mot")) as archive:
         assert archive.read("gt/labels.txt") == b"car\nvan\n"
-        assert b"seqLength=15" in archive.read("seqinfo.ini")
+        assert archive.read("seqinfo.ini") == (
+            b"[Sequence]\nname=video\nimDir=img1\nframeRate=25\nseqLength=15\n"
+            b"imWidth=200\nimHeight=100\nimExt=.jpg\n"
+        )
         text = archive.read("gt/gt.txt").decode()
     assert text.startswith("1,7,11.5,21.0,30.0,40.0,1,2,1\n")
     table = motmetrics.io.loadtxt(io.StringIO(text), fmt="mot16", min_confidence=1)

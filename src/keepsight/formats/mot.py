@@ -4,18 +4,21 @@ Frames, ids and pixels all count from 1 in these files.
 """
 
 import math
+import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from keepsight.box import Box
-from keepsight.formats.rows import fill, rounded, tables
+from keepsight.formats.rows import file_stem, fill, rounded, tables
 from keepsight.formats.table import Row, read_rows
 from keepsight.marks import MarkedObject, Marks
 from keepsight.tracks import Tracks
 
 _COLUMNS = "frame, id, left, top, width, height"
+_HEADER = re.compile(r"[^,]*frame[^,]*,[^,]*(id|track)[^,]*,[^,]*,[^,]*,[^,]*w[^,]*,[^,]*h")
 
 
 def identities(tracks: Tracks) -> list[int]:
@@ -37,9 +40,10 @@ def write_ground_truth(tracks: Tracks, folder: Path) -> None:
         file.writelines(_rows(tracks, classes))
     (folder / "gt" / "labels.txt").write_bytes(fill("%s\n", classes).encode())
     width, height = tracks.frame_size
+    # CVAT's reader insists on all seven keys, images or not.
     (folder / "seqinfo.ini").write_bytes(
-        f"[Sequence]\nframeRate={tracks.frame_rate:g}\nseqLength={tracks.frame_count}\n"
-        f"imWidth={width}\nimHeight={height}\n".encode()
+        f"[Sequence]\nname={file_stem(tracks)}\nimDir=img1\nframeRate={tracks.frame_rate:g}\n"
+        f"seqLength={tracks.frame_count}\nimWidth={width}\nimHeight={height}\nimExt=.jpg\n".encode()
     )
 
 
@@ -61,6 +65,7 @@ def read_mot(path: Path) -> Marks:
     """Every row as a mark. Objects are named by id, and labelled from a `labels.txt` beside."""
     boxes: dict[int, dict[int, Box]] = {}
     classes: dict[int, float] = {}
+    _check_header(path)
     for row in read_rows(path):
         frame, identity, box, rest = _parse(row)
         is_ground_truth = len(rest) in (2, 3)  # flag, class and visibility; results have four
@@ -83,6 +88,15 @@ def read_mot(path: Path) -> Marks:
         MarkedObject(str(identity), marks, label(classes.get(identity, -1)))
         for identity, marks in sorted(boxes.items())
     )
+
+
+def _check_header(path: Path) -> None:
+    """MOT files have no header. Where someone has added one, it must not contradict MOT's order."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, line in enumerate(islice(file, 10), 1):
+            names = [name for name in re.split("[,;\t]", line.lower()) if re.search("[a-z]", name)]
+            if "frame" in line.lower() and len(names) >= 6 and not _HEADER.match(",".join(names)):
+                raise ValueError(f"{path}, line {number}: MOT's columns start {_COLUMNS}")
 
 
 def _parse(row: Row) -> tuple[int, int, Box, list[float]]:

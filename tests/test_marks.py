@@ -55,6 +55,10 @@ def test_only_changed_settings_are_stored(method):
     assert Marks.from_dict(marks.to_dict()) == marks
 
 
+def test_stray_spaces_do_not_make_another_class():
+    assert MarkedObject(" a", {}, "car ") == MarkedObject("a", {}, "car")
+
+
 def test_numpy_values_become_plain_ones():
     marks = Marks.from_boxes({"a": np.array([1, 2, 3, 4], np.int16)}, np.int64(7))
     assert json.dumps(marks.to_dict()["objects"][0]["marks"]) == (

@@ -47,9 +47,9 @@ class MarkedObject:
                 if not (isinstance(frame, Integral) and 0 <= frame <= MAX_FRAME):
                     raise ValueError(f"frames are whole numbers from 0 to {MAX_FRAME:,}")
                 checked[int(frame)] = None if mark is None else _box(mark)
-        object.__setattr__(self, "name", name)
+        object.__setattr__(self, "name", name.strip())
         object.__setattr__(self, "marks", dict(sorted(checked.items())))
-        object.__setattr__(self, "label", label or name)
+        object.__setattr__(self, "label", (label or name).strip())
 
 
 @dataclass(frozen=True, init=False)

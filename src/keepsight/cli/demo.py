@@ -1,0 +1,51 @@
+"""`keepsight demo`: track a generated clip, and say where the results are."""
+
+import shlex
+from pathlib import Path
+from time import perf_counter
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from keepsight.cli.console import progress, say
+from keepsight.tracks import Tracks
+
+
+def demo(
+    folder: Annotated[
+        Path, typer.Option("--output", "-o", help="The folder for the clip and the results.")
+    ] = Path("keepsight-demo"),
+) -> None:
+    """Track a ball through a generated clip; write the table and the review video."""
+    from keepsight.demo import BOX, truth, write_clip
+    from keepsight.formats import save
+    from keepsight.pipeline import track
+    from keepsight.video.review import render
+
+    clip, table, review = (folder / name for name in ("beach.mp4", "tracks.csv", "review.mp4"))
+    say("Filming a ball that rolls under a parasol, leaves its twin behind, and comes back...")
+    write_clip(clip)
+    true = truth()
+    began = perf_counter()
+    with progress("Tracking", len(true.frames)) as report:
+        tracks = track(clip, {"ball": BOX}, progress=lambda done, _: report(done))
+    say(f"Tracked {len(tracks.frames)} frames from one box in {perf_counter() - began:.1f} s:")
+    for line in _story(tracks, true):
+        say(f"  {line}")
+    save(tracks, table)
+    with progress("Rendering", len(tracks.frames)) as report:
+        render(tracks, review, progress=report)
+    say(f"\nWatch:  {review}\nRead:   {table}", "bold")
+    say(f"Draw your own box:  {shlex.join(['keepsight', 'open', str(clip)])}")
+
+
+def _story(tracks: Tracks, true: Tracks) -> list[str]:
+    """When the ball was lost and found, and how near the truth its boxes were."""
+    ball = tracks["ball"]
+    lines = [
+        f"{tracks.times[frame]:.1f} s  {'found again' if ball.visible[frame] else 'lost'}"
+        for frame in np.flatnonzero(np.diff(ball.visible)) + 1
+    ]
+    errors = np.hypot(*(ball.centres - true["ball"].centres)[ball.visible].T)
+    return [*lines, f"Mean distance from the true centre, while visible: {errors.mean():.1f} px"]

@@ -1,6 +1,6 @@
 """Seconds to write each text export: `python -m benchmarks.exports [BOXES ...]`."""
 
-import sys
+import argparse
 from collections import deque
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ from keepsight.formats.yolo import label_texts
 from keepsight.tracks import Track, Tracks
 
 OBJECTS = 20
+TEXT_FORMATS = [*(name for name, format in FORMATS.items() if format.text), "yolo"]
 
 
 def wandering(objects, frames, size=(1920, 1080), **options):
@@ -39,10 +40,10 @@ def seconds_to_write(tracks, format):
         return perf_counter() - began
 
 
-def main(counts):
+def main(counts, formats):
     results = [wandering(OBJECTS, count // OBJECTS) for count in counts]
     print(f"{'boxes':12}", *(f"{count:12,}" for count in counts), "  last / first")
-    for format in [*(name for name, format in FORMATS.items() if format.text), "yolo"]:
+    for format in formats:
         seconds = [seconds_to_write(tracks, format) for tracks in results]
         ratio = seconds[-1] / seconds[0]
         print(
@@ -51,4 +52,7 @@ def main(counts):
 
 
 if __name__ == "__main__":
-    main([int(count) for count in sys.argv[1:]] or [100_000, 1_000_000])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("counts", nargs="*", type=int, default=[100_000, 1_000_000])
+    parser.add_argument("--formats", nargs="+", choices=TEXT_FORMATS, default=TEXT_FORMATS)
+    main(**vars(parser.parse_args()))

@@ -47,6 +47,11 @@ def test_a_bad_row_spoils_only_its_own_job(tmp_path, rows, message):
         bad.objects()
 
 
+def test_an_accent_is_the_same_however_it_was_typed(tmp_path):
+    (job,) = jobs(tmp_path, HEADER + "a.mp4,1,2,3,4,Zo\u00eb\na.mp4,1,2,3,4,Zoe\u0308,,5\n")
+    assert [(marked.name, list(marked.marks)) for marked in job.objects()] == [("Zoë", [0, 5])]
+
+
 def test_a_file_without_jobs_is_refused(tmp_path):
     with pytest.raises(ValueError, match="no jobs"):
         jobs(tmp_path, HEADER)

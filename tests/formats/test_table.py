@@ -27,6 +27,7 @@ def videos_and_xs(path):
         "\n1.5  2\n   \n3  4\n\n",
         "1,5;2\n3;4\n;;\n",
         "1,5\t2\n3\t4\n",
+        "```csv\n1.5,2\n3,4\n```\n",
         'Boxes,,\n# saved 2024\nx,y\n"1.5","2",\n3,4,\n,,\n',
     ],
 )
@@ -40,6 +41,7 @@ def test_rows_as_people_save_them(tmp_path, text):
         ("1,2\n\n3,four\n", "table.txt, line 3: a value is 'four'"),
         ("one,2\n3,4\n", "line 1: a value is 'one'"),
         ("1,2\nend\n", "line 2"),
+        ("1,2\n#DIV/0!,4\n", "line 2: a value is '#DIV/0!'"),
         ("1,,2\n", "line 1: a value is ''"),
         ("1,5 2,5\n", "line 1: a value is '5 2'"),
         ("1,200;2\n", "thousands or decimals"),

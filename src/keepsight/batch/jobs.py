@@ -25,26 +25,17 @@ class Job:
 
     def objects(self) -> list[MarkedObject]:
         """Rows that share an `object` are marks of that one object on several frames."""
-        objects: dict[str, MarkedObject] = {}
+        marks: dict[str, dict[int, Box | None]] = defaultdict(dict)
+        labels: dict[str, str] = {}
         for row, name in zip(self.rows, self._object_names(), strict=True):
-            if not row.text("video"):
-                raise row.error("the video is empty; every row needs one")
-            box = [row.number(column) for column in Box._fields]
-            frame = row.number("frame") if row.text("frame") else 0.0
-            if not frame.is_integer():
-                raise row.error(f"frame is {row.text('frame')!r}; expected a whole number")
-            earlier = objects.get(name)
-            label = row.text("label") or (earlier.label if earlier else name)
-            if earlier and frame in earlier.marks:
-                raise row.error(f"{name!r} already has a box on frame {frame:.0f}")
-            if earlier and earlier.label not in (name, label):
-                raise row.error(f"{name!r} is already labelled {earlier.label!r}")
-            marks = {**(earlier.marks if earlier else {}), int(frame): box}
-            try:
-                objects[name] = MarkedObject(name, marks, label)
-            except ValueError as error:
-                raise row.error(str(error)) from None
-        return list(objects.values())
+            ((frame, box),) = _one_mark(row, name).marks.items()
+            if frame in marks[name]:
+                raise row.error(f"{name!r} already has a box on frame {frame}")
+            marks[name][frame] = box
+            label = _composed(row.text("label"))
+            if label and labels.setdefault(name, label) != label:
+                raise row.error(f"{name!r} is already labelled {labels[name]!r}")
+        return [MarkedObject(name, own, labels.get(name)) for name, own in marks.items()]
 
     def _object_names(self) -> Iterator[str]:
         given = {row.text("object") for row in self.rows}
@@ -52,14 +43,15 @@ class Job:
             default = f"object{number}" if len(self.rows) > 1 else "object"
             if not row.text("object") and default in given:
                 raise row.error(f"name this object, as another row has taken {default!r}")
-            yield row.text("object") or default
+            yield _composed(row.text("object")) or default
 
 
 def read_jobs(path: Path) -> list[Job]:
     """The file's jobs, in order. A fault in a row is raised by its job's `objects`."""
     rows: dict[Path, list[Record]] = defaultdict(list)
     for row in read_records(path, COLUMNS):
-        rows[(path.parent / row.text("video")).resolve()].append(row)
+        video = path.parent / row.text("video")
+        rows[video.parent.resolve() / video.name].append(row)  # a link is a video of its own
     if not rows:
         raise ValueError(f"{path}: there are no jobs below the header")
     names = [own[0].text("video") or f"line {own[0].line}" for own in rows.values()]
@@ -78,11 +70,29 @@ def _distinct_stems(videos: Sequence[Path]) -> list[str]:
 
     stems = [video.stem.lstrip(".") or "video" for video in videos]
     for lengthen in (with_folder, with_digest):
-        # Some file systems ignore case, and how an accent is encoded.
-        keys = [unicodedata.normalize("NFC", stem).casefold() for stem in stems]
+        keys = [_composed(stem).casefold() for stem in stems]  # as some file systems compare
         uses = Counter(keys)
         stems = [
             lengthen(video, stem) if uses[key] > 1 else stem
             for video, stem, key in zip(videos, stems, keys, strict=True)
         ]
     return stems
+
+
+def _one_mark(row: Record, name: str) -> MarkedObject:
+    """The row alone, checked, so that a fault is told with its line."""
+    if not row.text("video"):
+        raise row.error("the video is empty; every row needs one")
+    box = [row.number(column) for column in Box._fields]
+    frame = row.number("frame") if row.text("frame") else 0.0
+    if not frame.is_integer():
+        raise row.error(f"frame is {row.text('frame')!r}; expected a whole number")
+    try:
+        return MarkedObject(name, {int(frame): box}, row.text("label"))
+    except ValueError as error:
+        raise row.error(str(error)) from None
+
+
+def _composed(text: str) -> str:
+    """macOS writes an accent apart from its letter, and other systems do not."""
+    return unicodedata.normalize("NFC", text)

@@ -55,10 +55,10 @@ class Clip:
         return fingerprint(file_fingerprint(self.source), self.frames, self.origin)
 
     def arrays(self) -> Iterator[NDArray[np.uint8]]:
-        """Every frame, as 8-bit RGB."""
+        """Every frame, as 8-bit RGB that any tracker takes: contiguous and writable."""
         with open_video(self.source, threads=1) as video:
             for picture in video.pictures(self.frames.start, self.frames.stop):
-                yield np.ascontiguousarray(picture.rgb())
+                yield np.require(picture.rgb(), requirements=["C", "W"])
 
     def thumbnails(self, indices: Iterable[int], size: tuple[int, int]) -> list[Image.Image]:
         with open_video(self.source, threads=1) as video:

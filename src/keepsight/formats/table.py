@@ -13,6 +13,8 @@ from pathlib import Path
 
 SEPARATORS = ";\t,"  # a comma beside one of the others is a decimal comma
 COMMA_IN_NUMBER = re.compile(r"\d,\d")
+COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #DIV/0!
+CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
 GROUPED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -68,12 +70,12 @@ class Record(Line):
 
 
 def read_rows(path: Path) -> Iterator[Row]:
-    """Each row that holds anything, from the first with a number in it. `#` starts a comment."""
+    """Each row that is not empty, from the first with a number. Comment lines start with `#`."""
     text = _read_text(path)
     has_commas = bool(COMMA_IN_NUMBER.search(text))
     begun = False
     for number, line in enumerate(text.replace('"', "").split("\n"), 1):
-        line = line.partition("#")[0].strip()
+        line = "" if COMMENT.match(line) else line.strip()
         separator = next((mark for mark in SEPARATORS if mark in line), "\t")
         line = line.rstrip(SEPARATORS + " ")
         # OTB mixes tabs with spaces, even within a file.
@@ -133,7 +135,7 @@ def _find_header(
 
 def _read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return CODE_FENCE.sub("", path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise ValueError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
 

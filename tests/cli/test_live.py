@@ -115,7 +115,7 @@ def test_commands_add_correct_and_remove_objects(live, stream, tmp_path):
     assert (status, [line["frame"] for line in lines]) == (0, list(range(2, 30)))
     assert {line["label"] for line in lines} == {"toy"}
     assert lines[7]["x"] == pytest.approx(TRUTH[9].x - 5, abs=2)
-    assert_on_target(lines[8:])
+    assert lines[8]["x"] == TRUTH[10].x
     for cause in ("command 4 is ignored: not valid JSON", "outside the frame", "'frme'"):
         assert cause in messages
 

@@ -162,14 +162,14 @@ def earlier(tmp_path):
 
 
 def test_ctrl_c_keeps_what_was_tracked_beside_the_earlier_result(earlier, monkeypatch, capsys):
-    take = Pass.take
+    record = Pass.record
 
-    def take_then_interrupt(self, batch):
-        take(self, batch)
-        if self.taken == 16:
+    def interrupt_then_record(self, rows):
+        if self.taken == 8:
             signal.getsignal(signal.SIGINT)(signal.SIGINT, None)
+        return record(self, rows)
 
-    monkeypatch.setattr(Pass, "take", take_then_interrupt)
+    monkeypatch.setattr(Pass, "record", interrupt_then_record)
     assert main(["track", "clip.mp4", *BOX, "-o", "out.csv"]) == 130
     assert "frames 0 to 15, as far as tracked, to out.partial.csv" in capsys.readouterr().err
     assert earlier.read_text() == "earlier"

@@ -38,6 +38,7 @@ def live(
 ) -> None:
     """Follow objects as frames arrive, and print a JSON line for each frame and object."""
     from keepsight.pipeline.live import Command, Follower
+    from keepsight.pipeline.runner import warm_up
     from keepsight.video.live import LiveSource
 
     objects = parse_objects(boxes or [], labels or [], 0)
@@ -51,7 +52,7 @@ def live(
         _read_commands(commands, follower)
     elif commands or source != "-":
         threading.Thread(target=_listen, args=(commands, follower), daemon=True).start()
-    follower.warm_up()
+    warm_up(marks.method)
 
     feed, count = LiveSource(source, marks.fps, drop=drop), 0
     with stop_on_interrupt() as stop:

@@ -1,36 +1,17 @@
 """The work of tracking one span, which can be stopped and taken up again."""
 
-import logging
-from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
 from keepsight.box import Box
-from keepsight.frame import Frame
 from keepsight.pipeline.join import join
-from keepsight.pipeline.rows import (
-    NO_SIGHTING,
-    SCORE,
-    VISIBLE,
-    Rows,
-    blank_rows,
-    mark_row,
-    sighting_row,
-)
+from keepsight.pipeline.rows import NO_SIGHTING, SCORE, VISIBLE, Row, Rows, blank_rows, mark_row
+from keepsight.pipeline.runner import Runner
 from keepsight.pipeline.spans import Span
 from keepsight.settings import Settings
-from keepsight.tracker import Tracker
 
 FORWARD, BACKWARD = 1, -1
-
-log = logging.getLogger("keepsight")
-
-
-class TimedFrame(NamedTuple):
-    number: int
-    time: float
-    frame: Frame
 
 
 class Pass:
@@ -38,42 +19,32 @@ class Pass:
 
     Attributes:
         rows: A row for each of `frames`, in that order.
-        taken: How many of the frames have been seen.
+        taken: How many of the rows are filled.
+        runner: The tracker, or None while it is in another process.
     """
 
     def __init__(self, box: Box, frames: range, method: Settings, until_lost: bool) -> None:
-        self.box, self.frames, self.method, self.until_lost = box, frames, method, until_lost
+        self.frames, self.method = frames, method
         self.rows = blank_rows(len(frames))
         self.rows[0] = mark_row(box)
         self.taken = 0
-        self._tracker: Tracker | None = None
+        self._new_runner = partial(Runner, box, frames, method, until_lost)
+        self.runner: Runner | None = self._new_runner()
 
     @property
     def remaining(self) -> range:
         return self.frames[self.taken :]
 
-    def take(self, batch: Sequence[TimedFrame]) -> None:
-        """Track on those of these consecutive frames that come next."""
-        for number, time, frame in batch:
-            if self.taken < len(self.frames) and number == self.frames[self.taken]:
-                self._step(number, time * self.frames.step, frame)
-        if not self.remaining:
-            self._tracker = None
+    def record(self, rows: list[Row]) -> int:
+        if rows:
+            self.rows[self.taken : self.taken + len(rows)] = rows
+            self.taken += len(rows)
+        return len(rows)
 
-    def _step(self, number: int, time: float, frame: Frame) -> None:
-        if self._tracker is None:
-            self._tracker = Tracker(frame, self.box, self.method, time=time)
-        else:
-            try:
-                self.rows[self.taken] = sighting_row(self._tracker.update(frame, time))
-            except ValueError as error:
-                log.warning("frame %d: %s", number, error)
-                self.rows[self.taken] = NO_SIGHTING
-        if self.until_lost and not self.rows[self.taken, VISIBLE]:
-            self.rows[self.taken :] = NO_SIGHTING
-            self.taken = len(self.frames)
-        else:
-            self.taken += 1
+    def restart_if_broken(self) -> None:
+        """Start again if an error has lost the runner, or left it out of step with the rows."""
+        if self.runner is None or self.runner.frames != self.remaining:
+            self.runner, self.taken = self._new_runner(), 0
 
 
 class SpanJob:

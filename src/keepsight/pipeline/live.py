@@ -10,12 +10,10 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import NamedTuple, Self
 
-import numpy as np
-
 from keepsight.box import Box, check_box
 from keepsight.frame import Frame
 from keepsight.marks import MAX_OBJECTS, MarkedObject
-from keepsight.pipeline.job import TimedFrame
+from keepsight.pipeline.runner import TimedFrame
 from keepsight.settings import Settings
 from keepsight.sighting import Sighting
 from keepsight.tracker import Tracker
@@ -76,13 +74,6 @@ class Follower:
         self._order = itertools.count()
         self._followed: dict[str, _Followed] = {}
         self._history: deque[TimedFrame] = deque(maxlen=HISTORY_FRAMES)
-
-    def warm_up(self) -> None:
-        """Load the kernels, those of the search too, so that no real frame waits for them."""
-        noise = np.random.default_rng(0).integers(0, 256, (96, 96, 3), np.uint8)
-        tracker = Tracker(noise, (32, 32, 32, 32), self._method)
-        for frame in [noise] * 4 + [np.zeros_like(noise)] * 8 + [noise] * 4:
-            tracker.update(frame)
 
     def step(self, number: int, time: float, frame: Frame) -> Iterator[tuple[str, str, Sighting]]:
         """Each object's name, label and sighting on the next frame, as soon as it is known."""

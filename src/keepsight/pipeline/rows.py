@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from keepsight.box import Box
 from keepsight.sighting import Sighting
 
+Row = tuple[float, ...]
 Rows = NDArray[np.float64]
 BOX, ANGLE, SCORE, VISIBLE = slice(0, 4), 4, 5, 6
 NO_SIGHTING = (np.nan,) * 5 + (0.0, 0.0)
@@ -18,9 +19,9 @@ def blank_rows(count: int) -> Rows:
     return rows
 
 
-def mark_row(box: Box, angle: float = 0.0) -> tuple[float, ...]:
+def mark_row(box: Box, angle: float = 0.0) -> Row:
     return *box, angle, 1.0, 1.0
 
 
-def sighting_row(sighting: Sighting) -> tuple[float, ...]:
+def sighting_row(sighting: Sighting) -> Row:
     return *sighting.box, sighting.angle, sighting.score, sighting.visible

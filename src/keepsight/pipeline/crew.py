@@ -1,0 +1,134 @@
+"""Spread passes over the cores: on threads at once, and on processes when the job is large."""
+
+import os
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from threading import Event
+
+from keepsight.pipeline import worker
+from keepsight.pipeline.job import Pass
+from keepsight.pipeline.runner import TimedFrame
+
+MAX_LANES = 16  # by default; one decoder does not feed more
+PASSES_PER_PROCESS = 2  # with fewer, decoding is most of the work
+STEPS_PER_PROCESS = 4000  # with fewer, starting a process costs more than it saves
+
+
+class Lane:
+    """Passes that take their turns on one thread, or in that thread's worker process."""
+
+    def __init__(self) -> None:
+        self.passes: list[Pass] = []
+        self.thread = ThreadPoolExecutor(1)
+        self.worker: worker.Worker | None = None
+
+    def release(self) -> Pass:
+        """Give up a pass, with its runner. The lane must be idle."""
+        each = self.passes.pop()
+        if self.worker and not each.runner:
+            each.runner = self.worker.give_back(id(each))
+        return each
+
+
+class Crew:
+    """Runs its passes on one batch of frames after another, until they are finished.
+
+    Attributes:
+        steps: The tracker steps taken so far.
+    """
+
+    def __init__(self, workers: int | None, stop: Event) -> None:
+        self.steps = 0
+        self._lanes = [Lane() for _ in range(workers or min(usable_cores(), MAX_LANES))]
+        self._stop = stop
+        self._batches: deque[list[Future[int]]] = deque()
+        self._shared: worker.SharedFrames | None = None
+
+    @property
+    def busy(self) -> bool:
+        return any(lane.passes for lane in self._lanes)
+
+    def add(self, new: Pass) -> None:
+        min(self._lanes, key=_load).passes.append(new)
+
+    def feed(self, batch: Sequence[TimedFrame]) -> None:
+        """Start on a batch. Lanes may be a batch apart, so that a quick one need not wait."""
+        self.wait(leave=worker.SLOTS - 1)
+        if self._uneven():
+            self.wait()
+            while self._uneven():
+                self.add(max(self._lanes, key=_load).release())
+        shared, started = None, []
+        for lane in filter(_load, self._lanes):
+            if self._shared and lane.worker and lane.worker.ready:
+                shared = shared or self._shared.share(batch)
+                started.append(lane.thread.submit(_take_away, [*lane.passes], shared, lane.worker))
+            else:
+                started.append(lane.thread.submit(_take_here, [*lane.passes], batch, self._stop))
+        self._batches.append(started)
+
+    def wait(self, leave: int = 0) -> None:
+        """Wait until no more than this many batches are under way."""
+        while len(self._batches) > leave:
+            self.steps += sum(result.result() for result in self._batches.popleft())
+        self._dismiss_finished()
+
+    def hire(self, steps_left: int) -> None:
+        """Start as many processes as will pay. Their lanes run on threads until they are ready."""
+        passes = sum(map(_load, self._lanes))
+        paying = min(passes // PASSES_PER_PROCESS, steps_left // STEPS_PER_PROCESS + 1)
+        for lane in self._lanes[1:paying]:
+            if worker.AVAILABLE and lane.passes and not lane.worker:
+                self._shared = self._shared or worker.SharedFrames()
+                lane.worker = worker.Worker(self._shared, lane.passes[0].method)
+
+    def close(self) -> None:
+        """Bring every runner home, so that its pass can be taken up again."""
+        for lane in self._lanes:
+            lane.thread.shutdown()
+        self._dismiss_finished()
+        for lane in self._lanes:
+            for each in lane.passes[::-1]:
+                with suppress(ChildProcessError, KeyError):
+                    lane.release()
+                each.restart_if_broken()
+            if lane.worker:
+                lane.worker.close()
+        if self._shared:
+            self._shared.close()
+
+    def _uneven(self) -> bool:
+        loads = [_load(lane) for lane in self._lanes]
+        return max(loads) > min(loads) + 1
+
+    def _dismiss_finished(self) -> None:
+        for lane in self._lanes:
+            lane.passes = [each for each in lane.passes if each.remaining]
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def _load(lane: Lane) -> int:
+    return len(lane.passes)
+
+
+def _take_here(passes: list[Pass], batch: Sequence[TimedFrame], stop: Event) -> int:
+    steps = 0
+    for each in passes:
+        if each.runner and not stop.is_set():
+            steps += each.record(each.runner.take(batch))
+    return steps
+
+
+def _take_away(passes: list[Pass], batch: worker.SharedBatch, process: worker.Worker) -> int:
+    new = {id(each): each.runner for each in passes if each.runner}
+    for each in passes:
+        each.runner = None
+    rows = process.take(new, batch)
+    return sum(each.record(rows.get(id(each), [])) for each in passes)

@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from keepsight.cli import batch, demo, evaluate, live, track
+from keepsight.cli import batch, demo, evaluate, live, open, track
 from keepsight.cli.console import say, show_log
 
 app = typer.Typer(pretty_exceptions_enable=False)
 
 # In the order in which --help lists them.
 app.command()(demo.demo)
+app.command()(open.open)
 app.command()(track.track)
 app.command()(live.live)
 app.command()(batch.batch)

@@ -1,0 +1,1 @@
+"""The page of `keepsight open`, and the local server behind it."""

@@ -1,0 +1,114 @@
+// Stepping, jumping and playing. The frame number changes only when its picture is in hand.
+
+import { $, clamp } from "./dom.js";
+import { complain } from "./notice.js";
+import { picture, pictureWidth } from "./pictures.js";
+import { changed, on, set, state } from "./state.js";
+
+const READ_AHEAD = 6;
+const STEPS_AHEAD = 12;
+const SETTLE_MS = 120; // after a jump, before reading around it: another jump may follow
+const STALL_MS = 300; // playback this late waits for the pictures, and no longer skips them
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const last = () => state.video.count - 1;
+
+let wanted = 0;
+let seeking = false;
+let journey = 0; // counts goTo and play, so that what an earlier one began can give up
+
+/** The frame on the screen, or the one on its way there. */
+export const heading = () => wanted;
+
+export function goTo(frame) {
+  const from = wanted;
+  wanted = clamp(Math.round(frame), 0, last());
+  journey++;
+  if (state.playing) set({ playing: false });
+  changed("heading");
+  if (!seeking) seek(wanted - from);
+}
+
+export const step = (frames) => goTo(wanted + frames);
+
+/** Stay on the frame that is on the screen. */
+export const hold = () => goTo(state.frame);
+
+async function seek(moved) {
+  seeking = true;
+  try {
+    let frame;
+    do {
+      frame = wanted;
+      const bitmap = await picture(frame);
+      if (state.playing) return;
+      if (frame === wanted || !state.draft) set({ frame, picture: bitmap });
+    } while (frame !== wanted);
+    readAround(moved);
+  } catch (error) {
+    wanted = state.frame;
+    set({ frame: wanted });
+    if (state.connected) complain(error);
+  } finally {
+    seeking = false;
+  }
+}
+
+async function readAround(moved) {
+  const mine = journey;
+  const stepped = Math.abs(moved) === 1;
+  if (!stepped) await pause(SETTLE_MS);
+  const offsets = stepped ? Array.from({ length: STEPS_AHEAD }, (_, n) => (n + 1) * moved) : [1, -1];
+  for (const offset of offsets) {
+    const frame = wanted + offset;
+    if (journey !== mine || frame < 0 || frame > last()) continue;
+    await picture(frame).catch(() => {});
+  }
+}
+
+export function frameAt(seconds) {
+  let [low, high] = [0, last()];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (state.video.times[middle] <= seconds) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+export async function play() {
+  const mine = ++journey;
+  const { times } = state.video;
+  const msPerSecond = 1000 / $("#speed").value;
+  let asked = wanted === last() ? -1 : wanted;
+  let zero = performance.now() - times[Math.max(asked, 0)] * msPerSecond;
+  const coming = [];
+  set({ playing: true });
+  try {
+    while (coming.length || asked < last()) {
+      while (coming.length < READ_AHEAD && asked < last()) {
+        // A frame that would come too late, or between two paints, is not asked for.
+        const earliest = frameAt((performance.now() - zero) / msPerSecond + coming.length / 60);
+        asked = Math.max(asked + 1, earliest);
+        coming.push([asked, picture(asked)]);
+      }
+      const [frame, promise] = coming.shift();
+      const bitmap = await promise;
+      const early = zero + times[frame] * msPerSecond - performance.now();
+      if (early > 0) await pause(early);
+      if (early < -STALL_MS) zero -= early;
+      if (journey !== mine) return;
+      wanted = frame;
+      set({ frame, picture: bitmap });
+    }
+  } catch (error) {
+    complain(error);
+  }
+  if (journey === mine) hold();
+}
+
+$("#speed").addEventListener("change", () => state.playing && play());
+
+on("view", () => {
+  if (!state.playing && state.project && state.picture.width < pictureWidth()) goTo(wanted);
+});

@@ -1,0 +1,91 @@
+// The timeline: a lane for each object, scrubbing, and zooming in on part of the video.
+
+import { $, clamp, drag, element, pans } from "./dom.js";
+import { paintLane, paintRuler } from "./lane.js";
+import { goTo, heading } from "./player.js";
+import { changed, on, set, state } from "./state.js";
+
+const FEWEST_FRAMES = 30;
+const SNAP = 6; // screen pixels within which a click lands on a mark
+
+const [timeline, ruler, lanes, playhead] = ["#timeline", "#ruler", "#lanes", "#playhead"].map((id) => $(id));
+const range = { first: 0, length: 1 };
+
+function show(first, length) {
+  const { count } = state.video;
+  range.length = clamp(length, Math.min(FEWEST_FRAMES, count), count);
+  range.first = clamp(first, 0, count - range.length);
+  changed("range");
+}
+
+const partAt = (event) => (event.clientX - ruler.getBoundingClientRect().left) / ruler.clientWidth;
+const frameUnder = (event) => range.first + clamp(partAt(event), 0, 1) * range.length - 0.5;
+const framesIn = (pixels) => (pixels / ruler.clientWidth) * range.length;
+
+function buildLanes() {
+  while (lanes.children.length > state.objects.length) lanes.lastChild.remove();
+  state.objects.forEach(({ name, colour }, index) => {
+    const lane =
+      lanes.children[index] ??
+      lanes.appendChild(element("div", { className: "lane" }, element("span"), element("canvas")));
+    lane.firstChild.textContent = lane.firstChild.title = name;
+    lane.style.setProperty("--colour", colour);
+    lane.classList.toggle("selected", name === state.selected);
+    lane.classList.toggle("dimmed", state.hidden.has(name));
+  });
+}
+
+function paintLanesInView() {
+  const height = lanes.firstChild?.offsetHeight;
+  const top = Math.floor(lanes.scrollTop / height);
+  state.objects.slice(top, top + Math.ceil(lanes.clientHeight / height) + 1).forEach((object, n) => {
+    paintLane(lanes.children[top + n].lastChild, object, range);
+  });
+}
+
+function placePlayhead() {
+  const part = (heading() + 0.5 - range.first) / range.length;
+  playhead.hidden = part < 0 || part > 1;
+  playhead.style.translate = `${ruler.offsetLeft + part * ruler.clientWidth}px`;
+}
+
+function followPlayhead() {
+  const ahead = heading() - range.first;
+  if (ahead < -1 || ahead > range.length) show(heading() - range.length / 2, range.length);
+}
+
+timeline.addEventListener("pointerdown", (down) => {
+  if (!state.project || down.target === lanes) return; // The scroll bar.
+  document.activeElement.blur();
+  if (pans(down)) {
+    return drag(down, (event) => show(range.first - framesIn(event.movementX), range.length));
+  }
+  const object = state.objects[[...lanes.children].indexOf(down.target.closest(".lane"))];
+  if (object) set({ selected: object.name });
+  if (partAt(down) < 0) return;
+  const away = (frame) => Math.abs(frame - frameUnder(down));
+  const [nearest] = [...(object?.marks.keys() ?? [])].sort((one, other) => away(one) - away(other));
+  goTo(away(nearest) <= framesIn(SNAP) ? nearest : frameUnder(down));
+  drag(down, (event) => goTo(frameUnder(event)));
+});
+
+timeline.addEventListener("wheel", (event) => {
+  const part = partAt(event);
+  if (!state.project || part < 0) return; // Over the names, the wheel scrolls the lanes.
+  event.preventDefault();
+  const anchor = range.first + part * range.length + framesIn(event.deltaX);
+  show(range.first, range.length * Math.exp(clamp(event.deltaY, -150, 150) / 250));
+  show(anchor - part * range.length, range.length);
+});
+
+timeline.addEventListener("contextmenu", (event) => event.preventDefault());
+lanes.addEventListener("scroll", () => changed("range"));
+new ResizeObserver(() => state.project && changed("range")).observe(timeline);
+
+on("times", () => show(0, state.video.count));
+on("objects selected hidden", buildLanes);
+on("selected", () => $(".selected", lanes)?.scrollIntoView({ block: "nearest" }));
+on("range", () => paintRuler(ruler, range));
+on("range objects tracks", paintLanesInView);
+on("frame", followPlayhead);
+on("range frame heading", placePlayhead);

@@ -1,0 +1,181 @@
+"""One video's marks and tracks, shared by every tab that shows them."""
+
+import threading
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from keepsight.app.edits import Editor
+from keepsight.app.history import History
+from keepsight.app.lane import Lane
+from keepsight.app.runner import Runner
+from keepsight.app.store import Store, Task
+from keepsight.app.warm import warm_up
+from keepsight.atomic import check_destination
+from keepsight.marks import Marks
+from keepsight.palette import colour_of
+from keepsight.pipeline import SpanJob, check_marks, gather, spans_of
+from keepsight.tracks import Tracks
+from keepsight.video import Video, open_video
+
+
+class StaleEditError(ValueError):
+    """The marks have changed since the page that asks for an edit last saw them."""
+
+
+def files_of(video: Path, marks: Path | None = None) -> tuple[Path, Path]:
+    """Where the marks and the tracks are saved."""
+    video = video.resolve() if video.name in ("", "..") else video
+    marks = marks or video.with_name(f"{video.name}.marks.json")
+    stem = marks.name.removesuffix(".json").removesuffix(".marks")
+    return marks, marks.with_name(f"{stem}.tracks.db")
+
+
+class Project:
+    """Making one checks the files, but does not wait for the video's frames to be counted."""
+
+    def __init__(self, video: Video, marks: Path | None = None, fps: float | None = None) -> None:
+        self.video = video
+        self.marks_path, self.tracks_path = files_of(video.path, marks)
+        for path in (self.marks_path, self.tracks_path):
+            try:
+                check_destination(path, video.path)
+            except ValueError as error:
+                raise ValueError(f"{error}; choose another place with --marks") from None
+        self._history = History(self.marks_path, video)
+        store = Store(self.tracks_path, self._history.stamp)
+        if fps is not None:
+            self._history.commit(replace(self._history.marks, fps=fps), "setting the frame rate")
+        self._runner = Runner(video, store)
+        self._planned = Marks()
+        self._tasks: dict[str, list[Task]] = {}
+        self._lanes: dict[str, Lane] = {}
+        self._clock = 0
+        self._workload = 0
+        self._lock = threading.Lock()
+        self._warming = threading.Thread(
+            target=warm_up, args=(video, self._history.marks.method), daemon=True
+        )
+
+    def warm_up(self) -> None:
+        with self._lock:
+            if self._warming.ident is None:
+                self._warming.start()
+
+    def edit(self, revision: int, action: str, values: dict[str, Any]) -> str:
+        """Make an edit, or "undo" or "redo", and return a few words for it."""
+        with self._lock:
+            history = self._history
+            history.catch_up()
+            if revision != history.revision:
+                raise StaleEditError(
+                    "The marks were changed in another tab or program, so your last change was "
+                    "not made. This page is now up to date."
+                )
+            if action in ("undo", "redo"):
+                words = history.undo() if action == "undo" else history.redo()
+            else:
+                marks, words = Editor(history.marks, self.video).apply(action, values)
+                history.commit(marks, words)
+            self._plan()
+            return words
+
+    def pause(self, paused: bool) -> None:
+        self._runner.pause(paused)
+
+    def track_again(self) -> None:
+        self._runner.start_over()
+
+    def view(self, since: int = 0) -> dict[str, Any]:
+        """What the page shows. Of the tracks, only what changed after the clock read `since`."""
+        with self._lock:
+            problem = None
+            try:
+                self._history.catch_up()
+            except ValueError as error:
+                problem = f"No change can be saved until this is put right. {error}"
+            self._plan()
+            history, marks, left = self._history, self._history.marks, self._update_lanes()
+            self._workload = left and max(self._workload, left)
+            scale = marks.calibration
+            return {
+                "revision": history.revision,
+                "clock": self._clock,
+                "objects": [self._object(number, since) for number in range(len(marks.objects))],
+                "method": marks.method.name,
+                "scale": scale and f"{scale.scale:.4g} {scale.unit} a pixel",
+                "undoable": bool(history.undoable),
+                "redoable": bool(history.redoable),
+                "saved": history.saved,
+                "running": bool(left) and not self._runner.paused,
+                "warming": self._warming.is_alive(),
+                "left": left,
+                "workload": self._workload,
+                "problem": problem or self._runner.problem,
+            }
+
+    def tracks(self) -> Tracks:
+        """The finished tracks: those that `keepsight.track` makes from the marks file."""
+        with self._lock:
+            self._plan()
+            marks, tasks, sources = self._history.marks, self._tasks, self._runner.snapshot()
+        rows = {task: each for task, each in sources.items() if not isinstance(each, SpanJob)}
+        if len(rows) < len(sources):
+            raise ValueError("Tracking is not finished, so there is nothing to export yet.")
+        if not rows:
+            raise ValueError("There is nothing to export: draw a box first.")
+        spans = {name: [(task.span, rows[task]) for task in tasks[name]] for name in tasks}
+        timed = open_video(self.video.path, marks.fps) if marks.fps else nullcontext(self.video)
+        with timed as video:
+            return gather(video, marks, spans)
+
+    def close(self) -> None:
+        self._runner.close()
+        if self._warming.is_alive():
+            self._warming.join()
+
+    def _plan(self) -> None:
+        """Ask the runner for the spans that the marks call for."""
+        marks = self._history.marks
+        if marks is self._planned:
+            return
+        check_marks(self.video, marks)
+        frames = range(len(self.video))
+        tasks = {
+            marked.name: [Task(span, marks.method) for span in spans_of(marked.marks, frames)]
+            for marked in marks.objects
+        }
+        focus = {frame for frame, _ in _every_mark(marks) - _every_mark(self._planned)}
+        self._runner.want({task for each in tasks.values() for task in each}, focus)
+        self._planned, self._tasks = marks, tasks
+
+    def _update_lanes(self) -> int:
+        """Bring the lanes up to date, and return how many tracker steps are left."""
+        sources, tick = self._runner.snapshot(), self._clock + 1
+        self._lanes = {
+            name: self._lanes.get(name) or Lane(len(self.video), tick) for name in self._tasks
+        }
+        for marked in self._history.marks.objects:
+            spans = [(task.span, sources[task]) for task in self._tasks[marked.name]]
+            if self._lanes[marked.name].update(marked, spans, tick):
+                self._clock = tick
+        jobs = (job for job in sources.values() if isinstance(job, SpanJob))
+        # A job that is done but not yet saved still counts.
+        return sum(max(sum(len(each.remaining) for each in job.passes), 1) for job in jobs)
+
+    def _object(self, number: int, since: int) -> dict[str, Any]:
+        marked = self._history.marks.objects[number]
+        lane = self._lanes[marked.name]
+        return {
+            "name": marked.name,
+            "label": marked.label,
+            "colour": colour_of(number),
+            "marks": list(marked.marks.items()),
+            "fresh": lane.born > since,
+            "rows": lane.rows_since(since),
+        }
+
+
+def _every_mark(marks: Marks) -> set[tuple[int, object]]:
+    return {mark for marked in marks.objects for mark in marked.marks.items()}

@@ -1,0 +1,104 @@
+"""The tracks file: an SQLite database with a row for each finished span.
+
+A span is saved alone, however long the video is, and is found again by all that it depends on.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from keepsight.marks import Marks
+from keepsight.pipeline import Rows, Span
+from keepsight.settings import Settings
+from keepsight.stamp import VideoStamp
+
+VERSION = 1
+APPLICATION_ID = int.from_bytes(b"KPST")
+_COLUMNS = 7  # x, y, width, height, angle, score, visible
+_NUMBER = "<f8"
+
+
+class Task(NamedTuple):
+    span: Span
+    method: Settings
+
+
+class Store:
+    """The file is made when the first span is saved. Faults in it raise ValueError."""
+
+    def __init__(self, path: Path, video: VideoStamp) -> None:
+        self.path, self._video = path, video
+        self.load([])  # refuse a foreign or a newer file at once
+
+    def load(self, tasks: Iterable[Task]) -> dict[Task, Rows]:
+        """The rows of those of these tasks that are stored."""
+        found: dict[Task, Rows] = {}
+        if self.path.exists():
+            with self._open() as database:
+                for task in tasks:
+                    query = database.execute(
+                        "SELECT rows FROM spans WHERE key = ?", self._key(task)
+                    )
+                    for (blob,) in query:
+                        found[task] = np.frombuffer(blob, _NUMBER).reshape(-1, _COLUMNS)
+        return found
+
+    def save(self, finished: dict[Task, Rows]) -> None:
+        with self._open() as database:
+            database.executemany(
+                "REPLACE INTO spans VALUES (?, ?)",
+                ((*self._key(t), rows.astype(_NUMBER).tobytes()) for t, rows in finished.items()),
+            )
+
+    def discard(self, tasks: Iterable[Task]) -> None:
+        if self.path.exists():
+            with self._open() as database:
+                database.executemany("DELETE FROM spans WHERE key = ?", map(self._key, tasks))
+
+    def _key(self, task: Task) -> tuple[str]:
+        """Part of the format: a later release must spell the same task in the same way."""
+        span, video = task.span, self._video
+        stored = Marks(method=task.method).to_dict()
+        key = {
+            "video": [video.width, video.height, video.digest],
+            "method": stored["method"],
+            "settings": stored["settings"],
+            "frames": [span.first, span.last],
+            "opening": "gone" if span.after_gone else span.opening,
+            "closing": span.closing,
+        }
+        return (json.dumps(key, sort_keys=True),)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path)) as database, database:
+                self._check(database)
+                yield database
+        except sqlite3.Error as error:
+            raise ValueError(f"{self.path}: {error}") from None
+
+    def _check(self, database: sqlite3.Connection) -> None:
+        application, version, tables = database.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if not tables:
+            database.executescript(
+                "PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE;"
+                f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
+                "CREATE TABLE IF NOT EXISTS spans (key TEXT PRIMARY KEY, rows BLOB NOT NULL);"
+                "COMMIT"
+            )
+        elif application != APPLICATION_ID:
+            raise ValueError(f"{self.path} is not a keepsight tracks file")
+        elif version > VERSION:
+            raise ValueError(
+                f"{self.path}: tracks of version {version} need a newer keepsight; "
+                f"this one reads version {VERSION}"
+            )

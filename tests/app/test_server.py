@@ -1,0 +1,104 @@
+import io
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from PIL import Image
+
+from keepsight.app import pictures
+from keepsight.app.downloads import Downloads
+from keepsight.app.server import serve
+from keepsight.video import open_video
+from tests.clips import number_of, numbered, write_video
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    clip = write_video(tmp_path_factory.mktemp("served") / "a é%d.mp4", numbered(60))
+    with serve(clip) as served:
+        yield served
+
+
+@pytest.fixture(scope="module")
+def client(served):
+    with httpx.Client(base_url=served.address, trust_env=False) as client:
+        yield client
+
+
+def test_the_page_is_served_on_loopback_and_may_load_nothing_else(client):
+    assert client.base_url.host == "127.0.0.1"
+    assert "default-src 'self'" in client.get("").headers["Content-Security-Policy"]
+    assert client.get(str(client.base_url).rstrip("/"), follow_redirects=True).status_code == 200
+    assert client.get("video").json()["name"] == "a é%d.mp4"
+
+
+@pytest.mark.parametrize("path", ["/", "/video", "/frames/0", "/wrong/video", "/é/video"])
+def test_the_token_is_needed(client, path):
+    answer = client.get(client.base_url.copy_with(path=path))
+    assert (answer.status_code, "whole address" in answer.text) == (403, True)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Host": "other.invalid"}, {"Origin": "http://other.invalid"}, {"Origin": "null"}],
+)
+def test_foreign_headers_are_refused(client, served, headers):
+    edit = {"revision": 0, "action": "add", "values": {"frame": 0, "box": [1, 1, 9, 9]}}
+    assert client.get("frames/0", headers=headers).status_code == 403
+    assert client.post("edit", json=edit, headers=headers).status_code == 403
+    assert not served.project.marks_path.exists()
+
+
+def test_the_invitation_works_once(client, served):
+    assert client.get(served.invitation, follow_redirects=True).url == served.address
+    assert client.get(served.invitation).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("%2e%2e/guard.py", 404), ("downloads/x", 400), ("frames/60", 400), ("project?since=x", 400)],
+)
+def test_only_the_page_and_its_video_are_served(client, path, status):
+    assert client.get(path).status_code == status
+
+
+@pytest.mark.parametrize("body", [b"", b"[]", b"{}", b'{"revision":0,"action":"add","values":3}'])
+def test_a_malformed_edit_is_refused(client, body):
+    assert client.post("edit", content=body).status_code == 400
+
+
+def test_a_port_in_use_is_named(client, served):
+    port = client.base_url.port
+    with (
+        pytest.raises(ValueError, match=f"port {port}"),
+        serve(served.project.video.path, port=port),
+    ):
+        pass
+
+
+def test_frames_are_right_in_any_order_from_many_threads(served, monkeypatch):
+    monkeypatch.setattr(pictures, "MOST_KEPT", 8)
+    order = [*range(60), *range(59, -1, -1), *random.Random(0).choices(range(60), k=40)]
+    with open_video(served.project.video.path) as video, ThreadPoolExecutor(3) as pool:
+        source = pictures.Pictures(video)
+        files = pool.map(lambda index: source.jpeg(index, 80), order)
+        images = [Image.open(io.BytesIO(file)) for file in files]
+    assert [number_of(image) for image in images] == order
+    assert {image.size for image in images} == {(80, 48)}
+
+
+def test_a_review_video_can_be_cancelled(open_project, clip, boxes, monkeypatch):
+    project, downloads = open_project(clip), Downloads()
+    project.do("add", frame=0, box=boxes[0])
+
+    def render(tracks, path, progress):
+        progress(12)
+        assert downloads.progress == 0.25
+        downloads.cancel()
+        progress(13)
+
+    monkeypatch.setattr("keepsight.app.downloads.render", render)
+    assert downloads.write(project.finish(), "review", "clip") is None
+    assert downloads.progress is None
+    downloads.close()

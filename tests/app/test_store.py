@@ -1,0 +1,65 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from keepsight.app.store import Store
+from keepsight.stamp import VideoStamp
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+def test_version_1_files_open_without_tracking(open_project, tmp_path, steps):
+    """The sample's boxes are not what a tracker would find: it has nothing to see."""
+    shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "v1").mkdir()
+    for letter in "abcdefgh":
+        Image.new("RGB", (32, 24)).save(tmp_path / "v1" / f"{letter}.png")
+    project = open_project(tmp_path / "v1")
+    assert not project.view()["running"]
+    ball = project.tracks()["ball"]
+    assert ball.boxes[:4, 0].tolist() == [1.5, 2, 3.25, 4]
+    assert ball.visible.tolist() == [True, True, False, True, True, False, False, True]
+    assert np.array_equal(ball.scores[:3], [0.75, 1, 0.25])
+    assert steps == []
+
+
+def test_closing_drops_only_the_spans_that_edits_replaced(open_project, clip, boxes):
+    project = open_project(clip)
+    project.do("add", frame=0, box=boxes[0])
+    project.finish()
+    project.do("mark", name="object 1", frame=20, box=boxes[20])
+    project.finish()
+    project.close()
+    project.marks_path.unlink()
+    without_marks = open_project(clip)
+    without_marks.view()
+    without_marks.close()
+    with closing(sqlite3.connect(project.tracks_path)) as database:
+        frames = database.execute("SELECT json_extract(key, '$.frames') FROM spans ORDER BY 1")
+        assert frames.fetchall() == [("[0,20]",), ("[20,47]",)]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("PRAGMA user_version = 2", "version 2 need a newer keepsight"),
+        ("PRAGMA application_id = 0", "not a keepsight tracks file"),
+        (None, "not a database"),
+    ],
+)
+def test_a_newer_or_foreign_file_is_refused_and_left_alone(tmp_path, change, message):
+    path = Path(shutil.copy(SAMPLES / "v1.tracks.db", tmp_path))
+    if change:
+        with closing(sqlite3.connect(path)) as database:
+            database.execute(change)
+    else:
+        path.write_text("notes " * 100)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=message):
+        Store(path, VideoStamp("v1", 32, 24))
+    assert path.read_bytes() == before

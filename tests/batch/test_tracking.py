@@ -14,6 +14,7 @@ from keepsight.cli import main
 from tests.clips import moving_square, write_video
 
 JOBS = 12
+BATCH = [sys.executable, "-m", "keepsight", "batch"]
 
 
 def write_jobs(folder, count):
@@ -37,12 +38,22 @@ def stamps(folder):
 
 def start_command(jobs, output, *options):
     """Returns once it has written its first table."""
-    arguments = [sys.executable, "-m", "keepsight", "batch", jobs, "-o", output, *options]
+    arguments = [*BATCH, jobs, "-o", output, *options]
     command = subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
     while not stamps(output):
         assert command.poll() is None
         time.sleep(0.002)
     return command
+
+
+def local_cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    )
 
 
 @pytest.fixture
@@ -65,13 +76,7 @@ def expected(jobs):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
+    with local_cluster(2) as cluster:
         yield cluster
 
 
@@ -138,6 +143,19 @@ def test_ctrl_c_says_how_to_go_on(jobs, expected, tmp_path):
     assert (running.returncode, errors.count("\n")) == (130, 1)
     assert "run the same command" in errors
     assert tables(tmp_path).items() < expected.items()
+
+
+def test_the_command_ends_when_its_scheduler_does(jobs, tmp_path):
+    with local_cluster(0) as empty:
+        options = ["-o", tmp_path, "--cluster", empty.scheduler_address]
+        command = subprocess.Popen([*BATCH, jobs, *options], stderr=subprocess.PIPE, text=True)
+        assert "waiting for a worker" in command.stderr.readline()
+        while len(empty.scheduler.tasks) < JOBS:
+            assert command.poll() is None
+            time.sleep(0.01)
+    _, errors = command.communicate(timeout=60)
+    assert command.returncode == 1
+    assert "Dask scheduler" in errors.splitlines()[-1]
 
 
 def test_nothing_is_lost_with_a_killed_worker(jobs, expected, cluster, tmp_path):

@@ -4,11 +4,12 @@ import logging
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from typing import NamedTuple
 
 Workers = int | str | Executor | None
 """A number of local processes (None: one for each core), a Dask address, or an executor."""
@@ -20,18 +21,28 @@ ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "
 log = logging.getLogger("keepsight")
 
 
+class Pool(NamedTuple):
+    """An executor, and how many submitted tasks are enough to keep it busy.
+
+    `check` raises if it can no longer answer: Dask's futures may then wait for ever.
+    """
+
+    executor: Executor
+    backlog: int
+    check: Callable[[], None] = lambda: None
+
+
 @contextmanager
-def open_executor(workers: Workers) -> Iterator[tuple[Executor, int]]:
-    """An executor, and how many submitted tasks are enough to keep it busy."""
+def open_pool(workers: Workers) -> Iterator[Pool]:
     if isinstance(workers, Executor):
-        yield workers, LEAST_BACKLOG
+        yield Pool(workers, LEAST_BACKLOG)
     else:
         with _cluster(workers) if isinstance(workers, str) else _processes(workers) as opened:
             yield opened
 
 
 @contextmanager
-def _processes(count: int | None) -> Iterator[tuple[Executor, int]]:
+def _processes(count: int | None) -> Iterator[Pool]:
     # Unlike the standard pool, loky's takes trackers defined in a notebook or a bare script.
     import loky
 
@@ -45,7 +56,7 @@ def _processes(count: int | None) -> Iterator[tuple[Executor, int]]:
     )
     with lifeline, held:
         try:
-            yield pool, 2 * count
+            yield Pool(pool, 2 * count)
         except BaseException:
             pool.shutdown(kill_workers=True)
             raise
@@ -65,7 +76,7 @@ def _follow_parent(lifeline: Connection) -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+def _cluster(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError:
@@ -74,8 +85,15 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ConnectionError(f"no Dask scheduler answers at {address}: {error}") from None
+
+    def check() -> None:
+        if client.status != "running":
+            raise ConnectionError(
+                f"lost the Dask scheduler at {address}; what was finished is kept for a rerun"
+            )
+
     with client:
         threads = sum(client.nthreads().values())
         if not threads:
             log.warning("waiting for a worker: start one with `dask worker %s`", address)
-        yield client.get_executor(pure=False), max(2 * threads, LEAST_BACKLOG)
+        yield Pool(client.get_executor(pure=False), max(2 * threads, LEAST_BACKLOG), check)

@@ -7,7 +7,6 @@ from concurrent.futures import (
     FIRST_COMPLETED,
     BrokenExecutor,
     CancelledError,
-    Executor,
     Future,
     wait,
 )
@@ -15,11 +14,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Self
 
-from keepsight.batch.executors import Workers, open_executor
+from keepsight.batch.executors import Pool, Workers, open_pool
 from keepsight.batch.task import THIS_PROCESS, Task, describe
 
 Progress = Callable[[int, int], None]
 """Called with the number of tasks that have ended, and the number there are."""
+
+CHECK_SECONDS = 1
 
 log = logging.getLogger("keepsight")
 
@@ -44,7 +45,7 @@ class Runner:
         self._workers = workers
         self._progress = progress or (lambda ended, total: None)
         self._resources = ExitStack()
-        self._opened: tuple[Executor, int] | None = None
+        self._pool: Pool | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -79,8 +80,8 @@ class Runner:
         self, waiting: deque[Task], crashed: list[tuple[Task, str]]
     ) -> Iterator[tuple[Task, str | None]]:
         """Yield tasks as they end. After a crash, start no more, and close the executor."""
-        self._opened = self._opened or self._resources.enter_context(open_executor(self._workers))
-        executor, backlog = self._opened
+        self._pool = self._pool or self._resources.enter_context(open_pool(self._workers))
+        executor, backlog, check = self._pool
         running: dict[Future[tuple[str | None, list[str]]], Task] = {}
         while running or (waiting and not crashed):
             while waiting and not crashed and len(running) < backlog:
@@ -89,7 +90,9 @@ class Runner:
                     running[executor.submit(Task.attempt, task, THIS_PROCESS)] = task
                 except BrokenExecutor as error:
                     crashed.append((task, _describe_crash(error)))
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            ended = wait(running, CHECK_SECONDS, FIRST_COMPLETED).done
+            check()
+            for future in ended:
                 task = running.pop(future)
                 try:
                     failure, warnings = future.result()
@@ -100,7 +103,7 @@ class Runner:
                     log.warning("%s", warning)
                 yield task, failure
         if crashed:
-            self._opened = None
+            self._pool = None
             self._resources.close()
 
 

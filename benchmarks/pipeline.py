@@ -45,7 +45,8 @@ def peak_megabytes(command):
     process, peak = psutil.Popen(command, stderr=subprocess.DEVNULL), 0
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+            workers = sum(child.memory_full_info().uss for child in process.children())
+            peak = max(peak, process.memory_info().rss + workers)
         time.sleep(0.02)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)

@@ -57,9 +57,10 @@ def test_a_stack_keeps_its_full_depth(tmp_path, colour, options):
     narrow = numbered(6).astype(np.uint16) // 4 + 30000
     pages = narrow if colour else narrow[..., 1]
     tifffile.imwrite(tmp_path / "stack.TIF", pages, **options)
-    video = open_video(tmp_path / "stack.TIF")
-    assert np.array_equal([picture.pixels for picture in video.pictures()], pages)
-    assert numbers(video.pictures(1)) == [1, 2, 3, 4, 5]
+    with open_video(tmp_path / "stack.TIF") as video:
+        assert np.array_equal([picture.pixels for picture in video.pictures()], pages)
+        assert np.array_equal([video.picture(n).pixels for n in (4, 2, 3)], pages[[4, 2, 3]])
+        assert numbers(video.pictures(1)) == [1, 2, 3, 4, 5]
 
 
 def test_a_folder_without_images_points_to_the_one_inside(tmp_path):

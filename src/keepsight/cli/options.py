@@ -23,15 +23,21 @@ Boxes = Annotated[
 ]
 Labels = Annotated[
     list[str] | None,
-    typer.Option("--label", help="The class of every --box, or repeated, of each in turn."),
+    typer.Option(
+        "--label", metavar="LABEL", help="The class of every --box, or repeated, of each in turn."
+    ),
 ]
 Method = Annotated[
     str | None,
-    typer.Option(help="correlation (the default) or meanshift; settings follow as :name=value,..."),
+    typer.Option(
+        metavar="NAME", help="correlation (default) or meanshift; with settings, NAME:key=value,..."
+    ),
 ]
 Fps = Annotated[
     float | None,
-    typer.Option(help="The rate at which it was filmed: for images, or for slow motion."),
+    typer.Option(
+        metavar="RATE", help="The rate at which it was filmed: for images, or for slow motion."
+    ),
 ]
 
 

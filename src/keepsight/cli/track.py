@@ -42,7 +42,7 @@ def track(
     ] = None,
     method: Method = None,
     workers: Annotated[
-        int | None, typer.Option(min=1, help="Cores to use; all by default.")
+        int | None, typer.Option(min=1, metavar="N", help="Cores to use; all by default.")
     ] = None,
     frame: Annotated[
         str | None, _option("Frames", "N|TIME", "Where --box was drawn; by default at --start.")

@@ -12,7 +12,7 @@ from keepsight.pipeline.runner import TimedFrame
 from keepsight.video import Video
 
 BATCH_FRAMES = 8
-BATCH_BYTES = 32 * 2**20
+BATCH_BYTES = 13 * 2**20  # four frames of 1080p
 SEEK_GAP = 100  # frames that nobody needs, past which a seek is quicker than decoding on
 
 

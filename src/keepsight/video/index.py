@@ -53,6 +53,9 @@ class Index:
     key_frames: NDArray[np.int64]
     landmarks: dict[tuple[int | None, int], int]
 
+    def keyframes_up_to(self, frame: int) -> int:
+        return int(np.searchsorted(self.key_frames, frame, "right"))
+
 
 def fingerprint(packet: Packet) -> tuple[int | None, int]:
     return packet.pos, packet.size
@@ -97,7 +100,7 @@ def build_index(path: Path) -> Index:
 
     frame_of = np.full(len(stamps), -1)
     frame_of[order] = np.arange(len(order))
-    keyframes = [keyframe for keyframe in keyframes if frame_of[keyframe.packet] > 0]
+    keyframes = [keyframe for keyframe in keyframes if frame_of[keyframe.packet] >= 0]
     key_frames = frame_of[[keyframe.packet for keyframe in keyframes]]
     return Index(times, frame_of, keyframes, key_frames, landmarks)
 

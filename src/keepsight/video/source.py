@@ -3,11 +3,13 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,10 +17,19 @@ from numpy.typing import NDArray
 from keepsight.video.picture import Display, Picture, Pixels
 
 DEFAULT_FPS = 30.0
-BACKWARD_BYTES = 160 * 2**20  # of decoded pictures, held while they are handed out in reverse
+BACKWARD_BYTES = 128 * 2**20  # of decoded pictures, held while they are handed out in reverse
 FIRST_CHUNK = 8  # small, so that the first results of a backward run come quickly
 
 log = logging.getLogger("keepsight")
+
+
+class Reader(Protocol):
+    """Reads one range of frames at a time."""
+
+    def read(self, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
+        """Each frame of this range that can be read, with its number, in order."""
+
+    def close(self) -> None: ...
 
 
 class Video(ABC):
@@ -46,7 +57,7 @@ class Video(ABC):
         self.size = self._first.display.size
         self._damaged: set[int] = set()
         self._cursor_lock = threading.Lock()
-        self._cursor: Generator[Picture, None, None] | None = None
+        self._cursor: tuple[Reader, Iterator[Picture]] | None = None
         self._latest = self._first
 
     @property
@@ -55,8 +66,8 @@ class Video(ABC):
         """Seconds from 0 at which a player shows each frame."""
 
     @abstractmethod
-    def _decode(self, start: int, stop: int) -> Generator[tuple[int, Pixels], None, None]:
-        """Each frame of this range that can be read, with its number, in order."""
+    def _open_reader(self) -> Reader:
+        """A reader that shares no state with any other."""
 
     @abstractmethod
     def _entry_point(self, index: int) -> int:
@@ -84,16 +95,8 @@ class Video(ABC):
 
     def pictures(self, start: int = 0, stop: int | None = None) -> Generator[Picture, None, None]:
         """Frames `start` to `stop` - 1. One that cannot be read repeats the one before it."""
-        stop = len(self) if stop is None else min(stop, len(self))
-        if start >= stop:
-            return
-        self._check_index(start)
-        expected, previous = start, None
-        for index, pixels in self._decode(start, stop):
-            yield from self._stand_ins(range(expected, index), previous)
-            yield Picture(index, pixels, self._first.display)
-            expected, previous = index + 1, pixels
-        yield from self._stand_ins(range(expected, stop), previous)
+        with closing(self._open_reader()) as reader:
+            yield from self._read(reader, start, stop)
 
     def pictures_backward(
         self, start: int = 0, stop: int | None = None
@@ -102,15 +105,16 @@ class Video(ABC):
         stop = len(self) if stop is None else min(stop, len(self))
         most = max(BACKWARD_BYTES // self._first.nbytes, 2)
         length = min(FIRST_CHUNK, most)
-        while stop > start:
-            first = max(start, stop - length)
-            # A chunk that begins on a keyframe wastes no decoding.
-            if first > start and (entry := self._entry_point((first + stop) // 2)) > first:
-                first = entry
-            chunk = list(self.pictures(first, stop))
-            while chunk:
-                yield chunk.pop()
-            stop, length = first, min(4 * length, most)
+        with closing(self._open_reader()) as reader:
+            while stop > start:
+                # A chunk that begins on a keyframe wastes no decoding.
+                first = max(start, stop - length)
+                if first > start and self._entry_point(stop - 1) > first:
+                    first = next(n for n in range(first, stop) if self._entry_point(n) == n)
+                chunk = list(self._read(reader, first, stop))
+                while chunk:
+                    yield chunk.pop()
+                stop, length = first, min(4 * length, most)
 
     def picture(self, index: int) -> Picture:
         """Exactly that frame. Stepping forward carries on decoding without a seek."""
@@ -118,18 +122,21 @@ class Video(ABC):
             return self._first
         self._check_index(index)
         with self._cursor_lock:
-            cursor, self._cursor = self._cursor, None  # not to be used again if it fails
-            if cursor is None or not self._entry_point(index) - 1 <= self._latest.index <= index:
-                cursor = self.pictures(index)
-                self._latest = next(cursor)
+            reader, pictures = self._cursor or (self._open_reader(), None)
+            self._cursor = None  # not to be used again if it fails
+            if not (pictures and self._entry_point(index) - 1 <= self._latest.index <= index):
+                pictures = self._read(reader, index, None)
+                self._latest = next(pictures)
             while self._latest.index != index:
-                self._latest = next(cursor)
-            self._cursor = cursor
+                self._latest = next(pictures)
+            self._cursor = reader, pictures
             return self._latest
 
     def close(self) -> None:
         with self._cursor_lock:
-            self._cursor, self._latest = None, self._first
+            if self._cursor:
+                self._cursor[0].close()
+            self._cursor = None
 
     def __enter__(self) -> Self:
         return self
@@ -141,6 +148,18 @@ class Video(ABC):
         if not 0 <= index < len(self):
             raise ValueError(f"{self.path} has frames 0 to {len(self) - 1}, not {index}")
 
+    def _read(self, reader: Reader, start: int, stop: int | None) -> Iterator[Picture]:
+        stop = len(self) if stop is None else min(stop, len(self))
+        if start >= stop:
+            return
+        self._check_index(start)
+        expected, previous = start, None
+        for index, pixels in reader.read(start, stop):
+            yield from self._stand_ins(range(expected, index), previous)
+            yield Picture(index, pixels, self._first.display)
+            expected, previous = index + 1, pixels
+        yield from self._stand_ins(range(expected, stop), previous)
+
     def _stand_ins(self, missing: range, previous: Pixels | None) -> Iterator[Picture]:
         for index in missing:
             self._report_damage(index, "cannot be read, so the frame before it stands in")
@@ -149,9 +168,10 @@ class Video(ABC):
             yield Picture(index, previous, self._first.display)
 
     def _readable_before(self, index: int) -> Pixels:
-        for earlier in range(index - 1, 0, -1):
-            for _, pixels in self._decode(earlier, earlier + 1):
-                return pixels
+        with closing(self._open_reader()) as reader:
+            for back in (2**power for power in range(index.bit_length() + 1)):
+                if last := deque(reader.read(max(index - back, 0), index), maxlen=1):
+                    return last[0][1]
         return self._first.pixels
 
     def _report_damage(self, index: int, what: str) -> None:

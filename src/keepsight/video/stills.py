@@ -3,8 +3,8 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps
 
 from keepsight.video.picture import Pixels
-from keepsight.video.source import DEFAULT_FPS, Video
+from keepsight.video.source import DEFAULT_FPS, Reader, Video
 
 STACK_SUFFIXES = {".tif", ".tiff"}
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".webp", *STACK_SUFFIXES}
@@ -30,11 +30,11 @@ class Stills(Video):
     has_clock = False
 
     def __init__(self, path: Path, fps: float | None) -> None:
-        self.files = image_files(path) if path.is_dir() else []
-        self.path = path
+        self.path, self.files = path, image_files(path) if path.is_dir() else []
         length = len(self.files) or _count_pages(path)
         self._play_times = np.arange(length) / (fps or DEFAULT_FPS)
-        first = next(self._decode(0, length), None)
+        with closing(self._open_reader()) as reader:
+            first = next(reader.read(0, length), None)
         if first is None:
             raise ValueError(f"{path}: not one image in it can be read")
         super().__init__(path, fps, first[1])
@@ -46,13 +46,54 @@ class Stills(Video):
     def _entry_point(self, index: int) -> int:
         return index
 
-    def _decode(self, start: int, stop: int) -> Generator[tuple[int, Pixels], None, None]:
-        if not self.files:
-            yield from _read_pages(self.path, range(start, stop))
-            return
+    def _open_reader(self) -> Reader:
+        return _Folder(self.files) if self.files else _Pages(self.path)
+
+
+class _Folder:
+    def __init__(self, files: list[Path]) -> None:
+        self._files = files
+
+    def read(self, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
         for index in range(start, stop):
-            for _, pixels in _read_pages(self.files[index], [0]):
-                yield index, pixels
+            with closing(_Pages(self._files[index])) as pages:
+                read = [(index, pixels) for _, pixels in pages.read(0, 1)]
+            yield from read
+
+    def close(self) -> None:
+        """No file stays open."""
+
+
+class _Pages:
+    """The pages of one file. It stays open, as finding a page means walking all before it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._images: dict[str, ImageFile.ImageFile] = {}
+
+    def read(self, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
+        """Upright, grey or RGB, at full depth."""
+        for page in range(start, stop):
+            with suppress(*UNREADABLE):
+                image = self._at(page, "high bytes")
+                deep = image.format != "BMP" and ";16" in str(image.tile[:1])
+                pixels = _upright_array(image)
+                if deep and pixels.ndim == 3:
+                    pixels = pixels.astype(np.uint16) << 8 | _low_bytes(self._at(page, "low bytes"))
+                yield page, pixels
+
+    def close(self) -> None:
+        for image in self._images.values():
+            image.close()
+
+    def _at(self, page: int, purpose: str) -> ImageFile.ImageFile:
+        image = self._images.get(purpose)
+        if image is None or image.tell() == page:  # a page that is loaded cannot be loaded again
+            if image:
+                image.close()
+            image = self._images[purpose] = Image.open(self._path)
+        image.seek(page)
+        return image
 
 
 def image_files(folder: Path) -> list[Path]:
@@ -97,20 +138,6 @@ def _count_pages(path: Path) -> int:
             raise ValueError(f"{path}: not a TIFF file that can be read") from None
         log.warning("%s: the file is cut off after frame %d", path, pages - 1)
     return pages
-
-
-def _read_pages(path: Path, pages: Iterable[int]) -> Iterator[tuple[int, NDArray[Any]]]:
-    """Those of a file's pages that can be read: upright, grey or RGB, at full depth."""
-    with suppress(*UNREADABLE), Image.open(path) as image, Image.open(path) as twin:
-        for page in pages:
-            with suppress(*UNREADABLE):
-                image.seek(page)
-                deep_colour = image.mode in ("RGB", "RGBA") and ";16" in str(image.tile[:1])
-                pixels = _upright_array(image)
-                if deep_colour and image.format != "BMP":
-                    twin.seek(page)
-                    pixels = pixels.astype(np.uint16) << 8 | _low_bytes(twin)
-                yield page, pixels
 
 
 def _upright_array(image: Image.Image) -> NDArray[Any]:

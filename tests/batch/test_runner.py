@@ -51,7 +51,8 @@ def test_an_output_that_the_user_edited_is_left_alone(tmp_path):
 def test_a_failure_is_named_and_keeps_the_earlier_output(tmp_path):
     run(tmp_path, {"a": "1"})
     outcome = run(tmp_path, {"a": "fail", "b": "bug", "c": "3"})
-    assert outcome == Outcome(done=1, failures={"a": "no good", "b": "KeyError: 'oops'"})
+    assert outcome.failures.pop("b").startswith("KeyError: 'oops' (test_runner.py, line ")
+    assert outcome == Outcome(done=1, failures={"a": "no good"})
     assert {file.stem: file.read_text() for file in tmp_path.glob("*.txt")} == {"a": "1", "c": "3"}
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from logging.handlers import BufferingHandler
 from pathlib import Path
+from traceback import extract_tb
 
 from keepsight.atomic import atomic_write
 
@@ -70,10 +71,13 @@ class Task:
 
 
 def describe(error: BaseException) -> str:
-    """One line. The type is shown only for errors that were not written for users."""
+    """One line. Type and place are shown only for errors that were not written for users."""
     message = " ".join(str(error).split())
-    expected = isinstance(error, ValueError | OSError) and message
-    return message if expected else f"{type(error).__name__}: {message}"
+    if message and isinstance(error, ValueError | OSError):
+        return message
+    for place in extract_tb(error.__traceback__)[-1:]:
+        message += f" ({Path(place.filename).name}, line {place.lineno})"
+    return f"{type(error).__name__}: {message}"
 
 
 def fingerprint(*inputs: object) -> str:

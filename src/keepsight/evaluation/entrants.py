@@ -12,14 +12,15 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from keepsight.batch.task import describe, file_fingerprint, fingerprint
 from keepsight.box import Box
 from keepsight.evaluation import opencv
 from keepsight.evaluation.results import ResultFolder
+from keepsight.pipeline.runner import warm_up
 from keepsight.settings import METHODS, Settings, parse_settings
+from keepsight.tracker import Tracker
 
 Start = Callable[[NDArray[Any], Box], Any]
 """Takes the first RGB frame and box, and returns something with `update(frame)`."""
@@ -30,7 +31,10 @@ Methods = Method | Iterable[Method] | Mapping[str, Method]
 
 @dataclass(frozen=True)
 class Contestant:
-    """A tracker to run. `fingerprint` changes whenever its results may."""
+    """A tracker to run. `fingerprint` changes whenever its results may.
+
+    `prepare` is called before the clock starts.
+    """
 
     start: Start
     fingerprint: str
@@ -89,7 +93,7 @@ def _entrant(method: Method) -> Entrant:
         return ResultFolder(method)
     if isinstance(method, Settings):
         digest = fingerprint(method, own_code())
-        return Contestant(partial(_start_own, method), digest, partial(_warm, method))
+        return Contestant(partial(Tracker, method=method), digest, partial(warm_up, method))
     if not callable(method):
         raise ValueError(f"{method!r:.80} is not a method's name, settings, a callable or a Path")
     import cloudpickle
@@ -153,19 +157,3 @@ def _source_fingerprint(start: Start) -> str:
     module = inspect.getmodule(start.func if isinstance(start, partial) else start)
     file = getattr(module, "__file__", None)
     return file_fingerprint(Path(file)) if file else ""
-
-
-def _start_own(settings: Settings, frame: NDArray[Any], box: Box) -> Any:
-    from keepsight.tracker import Tracker
-
-    return Tracker(frame, box, settings)
-
-
-@cache
-def _warm(settings: Settings) -> None:
-    """Have the kernels compiled before the clock starts, those of the search too."""
-    scenes = np.random.default_rng(0).integers(0, 256, (2, 30, 40, 3), np.uint8)
-    first, other = scenes.repeat(4, axis=1).repeat(4, axis=2)
-    tracker = _start_own(settings, first, Box(60, 40, 32, 32))
-    for frame in [first] * 12 + [other] * 12 + [first] * 6:
-        tracker.update(frame)

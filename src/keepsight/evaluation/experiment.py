@@ -87,7 +87,8 @@ def evaluate(
             log.warning("this set withholds its truth: submit the files in %s", output / "results")
             report = False
         if not report:
-            (output / "index.html").unlink(missing_ok=True)  # it would contradict the summary
+            if (output / "index.html").exists():
+                log.warning("%s is left from an earlier run", output / "index.html")
             return Evaluation(summary, outcome, None)
         drawn = Outcome()
         runner.run([_figure_task(trials, clip, output / "figures") for clip in clips], drawn)
@@ -127,9 +128,11 @@ def _read_trials(
             if _run_name(name, clip) in outcome.failures:
                 continue  # an earlier run's file may still be there
             try:
-                foreign = isinstance(entrant, ResultFolder) and entrant.path(clip)
-                run = read_run(foreign or _own_result(output, name, clip), clip)
-                trials[name][clip.name] = Trial(clip, run)
+                if isinstance(entrant, ResultFolder):
+                    path = entrant.path(clip)
+                else:
+                    path = _own_result(output, name, clip)
+                trials[name][clip.name] = Trial(clip, read_run(path, clip))
             except (ValueError, OSError) as error:
                 outcome.fail(_run_name(name, clip), describe(error))
     return trials

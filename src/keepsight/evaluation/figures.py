@@ -20,7 +20,7 @@ from keepsight.evaluation.scores import Scores, Trial
 from keepsight.palette import colour_of
 
 COLUMN = (4.2, 3.4)  # inches; legible when set in one column of two
-DASHES = ("-", "--", "-.", ":")  # so that curves can be told apart in grey print too
+DASHES = ("-", "--", "-.")  # so that curves can be told apart in grey print too
 CURVES = {
     "success": (metrics.OVERLAP_THRESHOLDS, "auc", "Overlap threshold", "Success rate"),
     "precision": (metrics.PIXEL_THRESHOLDS, "precision20", "Centre error (pixels)", "Precision"),

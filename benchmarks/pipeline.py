@@ -16,12 +16,14 @@ import numpy as np
 import psutil
 
 from benchmarks.videos import FOLDER, FPS, OBJECTS, true_boxes, video
+from keepsight.video.decoder import default_threads
 
 OUTPUT = FOLDER / "tracks.csv"
 BARE = """
 import av, sys
 with av.open(sys.argv[1]) as container:
-    container.streams.video[0].thread_type = "AUTO"
+    stream = container.streams.video[0]
+    stream.thread_type, stream.thread_count = "AUTO", int(sys.argv[2])
     for frame in container.decode(video=0):
         pass
 """
@@ -58,11 +60,11 @@ def visible_share():
 
 
 def decoding(seconds=120):
-    bare = timed([sys.executable, "-c", BARE, video(seconds)])
+    bare = timed([sys.executable, "-c", BARE, video(seconds), str(default_threads())])
     ours = timed(track_command(seconds))
     frames = seconds * FPS
     print(f"One object, {seconds} s: {frames / ours:.0f} frames/s, {visible_share():.0%} visible")
-    print(f"Bare PyAV: {frames / bare:.0f} frames/s. Tracking runs at {bare / ours:.0%} of that")
+    print(f"Bare PyAV, same threads: {frames / bare:.0f} frames/s. Ratio {bare / ours:.0%}")
 
 
 def cores(seconds=40):

@@ -1,5 +1,7 @@
 """The `keepsight` command. Each command's module imports what is slow only when it runs."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -39,7 +41,11 @@ def keepsight(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. An expected error is one line."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # numba makes many objects and no garbage: searching them is a fifth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     try:
         with show_log():
             status = app(list(arguments) or ["--help"], "keepsight", standalone_mode=False)

@@ -1,12 +1,12 @@
 """Spread passes over the cores: on threads at once, and on processes when the job is large."""
 
-import os
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event
 
+from keepsight.cores import usable_cores
 from keepsight.pipeline import worker
 from keepsight.pipeline.job import Pass
 from keepsight.pipeline.runner import TimedFrame
@@ -55,6 +55,10 @@ class Crew:
 
     def feed(self, batch: Sequence[TimedFrame]) -> None:
         """Start on a batch. Lanes may be a batch apart, so that a quick one need not wait."""
+        if len(self._lanes) == 1:  # one core: no thread either
+            self.steps += _take_here(self._lanes[0].passes, batch, self._stop)
+            self._dismiss_finished()
+            return
         self.wait(leave=worker.SLOTS - 1)
         if self._uneven():
             self.wait()
@@ -106,12 +110,6 @@ class Crew:
     def _dismiss_finished(self) -> None:
         for lane in self._lanes:
             lane.passes = [each for each in lane.passes if each.remaining]
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _load(lane: Lane) -> int:

@@ -17,7 +17,7 @@ def open_video(path: str | PathLike[str], fps: float | None = None, *, threads: 
 
     Args:
         fps: The rate at which it was filmed, where that is not the rate at which it plays.
-        threads: For each decoder; 0 lets FFmpeg choose.
+        threads: For each decoder; 0 suits them to the machine.
     """
     path = Path(path)
     if fps is not None and not 0 < fps < math.inf:

@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 from av.format import Flags
 
+from keepsight.cores import usable_cores
 from keepsight.video.container import (
     Packet,
     decode_packets,
@@ -19,6 +20,13 @@ from keepsight.video.index import Index, Keyframe, fingerprint, stamped
 from keepsight.video.picture import Pixels
 
 SEEK_BY_BYTE = Flags.ts_discont | Flags.no_timestamps
+MAX_THREADS = 12  # each holds a frame
+
+
+def default_threads() -> int:
+    """More threads than cores, because frames wait for those that they refer to."""
+    cores = usable_cores()
+    return 1 if cores == 1 else min(2 * cores + 1, MAX_THREADS)
 
 
 class Decoder:

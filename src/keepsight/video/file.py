@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsight.video.container import decode_packets, open_stream, read_packets
-from keepsight.video.decoder import Decoder
+from keepsight.video.decoder import Decoder, default_threads
 from keepsight.video.index import Index, build_index
 from keepsight.video.source import Reader, Video
 
@@ -27,7 +27,7 @@ class VideoFile(Video):
             self.pixel_aspect = 1 / aspect if self._first.display.orientation.swap else aspect
             self.start_time = float((first.pts or 0) * (stream.time_base or 0))
             self.has_sound = bool(container.streams.audio)
-        self._threads = threads
+        self._threads = threads or default_threads()
         self._index_lock = threading.Lock()
         self._built: Index | None = None
 

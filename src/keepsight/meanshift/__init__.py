@@ -1,0 +1,1 @@
+"""Multi-template mean shift, scored by a regression."""

@@ -1,0 +1,141 @@
+"""Mean shift with many templates, after "Object Tracking with the Multi-Templates Regression Model
+Based MS Algorithm". docs/meanshift.md lists where we depart from it, and what that gains.
+"""
+
+import copy
+import math
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from keepsight.box import Pose
+from keepsight.frame import Frame
+from keepsight.kernel import Floats
+from keepsight.meanshift import kalman
+from keepsight.meanshift.climb import centre_of, climb
+from keepsight.meanshift.model import Model
+from keepsight.meanshift.parts import SCORE, SPACING, Doubles, describe
+from keepsight.meanshift.survey import best_places, survey
+from keepsight.meanshift.window import Layout, Window
+from keepsight.method import Match
+from keepsight.settings import MeanShift
+
+NEAR, FAR = 0.67, 1.8  # how far `locate` and `scan` look each way, in target sizes
+USUAL_MOVE = 0.75  # target sizes from the guess, at which a score counts for 0.6 of itself
+TRUST = (1.0, 1.0, 0.3, 0.07, 0.5, 0.0, 1.0)  # the share of each column of a place that is taken
+SCAN_STARTS = 6
+PATH_FRAMES = 20  # that the Kalman filter is run over, and then predicts for
+
+
+class MultiTemplateMeanShift:
+    """Climbs to the place whose histograms are most like those of the target's templates."""
+
+    def __init__(self, frame: Frame, pose: Pose, settings: MeanShift) -> None:
+        self._settings = settings
+        layout = Layout.of(pose, settings)
+        self._near, self._far, self._exact = (Window(layout, reach) for reach in (NEAR, FAR, 0))
+        places = len(self._far.scores)
+        self.reach = places / layout.columns, places / layout.rows
+        self._usual_move = USUAL_MOVE * SPACING * settings.parts
+        self._freedom = np.array([1, 1, settings.scale, settings.stretch, settings.angle], float)
+        self._trust = np.array(TRUST)
+        self._found = np.zeros(SCORE + 1)
+        self._near.look(frame, pose)
+        self._model = Model(layout, self._near, settings)
+        self._second_templates: Sequence[Floats] = ()
+        self._path: tuple[Pose | None, ...] = (pose,)
+        self._motion: Doubles | None = None
+
+    def locate(self, frame: Frame, guess: Pose) -> Match:
+        window, settings = self._near, self._settings
+        starts = self._starts(window, frame, guess, settings.starts, self._usual_move)
+        if not settings.starts:
+            starts = np.zeros((1, SCORE + 1))
+        for template in self._second_templates:
+            proposal = np.zeros((1, SCORE + 1))
+            self._climb(window, template, 0.0, settings.steps, proposal)
+            starts = np.concatenate([starts, proposal])
+        candidates = self._candidates(window, starts, settings.steps)
+        by_score = self._model.regressing
+        centre_of(candidates, settings.threshold, self._usual_move, by_score, self._found)
+        self._found *= self._trust
+        return self._match(window, self._found)
+
+    def score(self, frame: Frame, poses: Sequence[Pose]) -> list[float]:
+        strengths = []
+        for pose in poses:
+            self._exact.look(frame, pose)
+            candidates = self._candidates(self._exact, np.zeros((1, SCORE + 1)), 0)
+            strengths.append(self._model.strength(candidates[:, SCORE].mean()))
+        return strengths
+
+    def scan(self, frame: Frame, around: Pose) -> list[Match]:
+        places = self._starts(self._far, frame, around, SCAN_STARTS, math.inf)
+        self._climb(self._far, *self._model.summary, self._settings.steps, places)
+        matches: list[Match] = []
+        for place in places[np.argsort(-places[:, SCORE])]:
+            match = self._match(self._far, place * self._trust)
+            if all(match.pose.distance(better.pose) > around.side / 4 for better in matches):
+                matches.append(match)
+        return matches
+
+    def learn(self, frame: Frame, pose: Pose) -> None:
+        self._model.learn(self._near, self._found)
+        self._second_templates, self._motion = (), None
+        self._path = (*self._path[1 - PATH_FRAMES :], pose)
+
+    def miss(self, frame: Frame) -> Pose | None:
+        settings, path = self._settings, self._path
+        self._path = (*path[1 - PATH_FRAMES :], None)
+        guess = next(filter(None, reversed(path)), None)
+        if guess is None:
+            self._second_templates = ()
+            return None
+        if settings.kalman:
+            state = kalman.estimate(path) if self._motion is None else self._motion
+            self._motion, _ = kalman.advance(state)
+            guess = guess.at(*self._motion[:2].tolist())
+        if settings.second_templates:
+            window, offsets = self._near, self._model.offsets
+            areas = self._starts(window, frame, guess, settings.second_templates, self._usual_move)
+            descriptors = np.empty((len(areas), *self._model.summary[0].shape), np.float32)
+            describe(window.cells, offsets, areas, descriptors)
+            self._second_templates = tuple(descriptors)
+        return guess if settings.kalman else None
+
+    def move(self, frame: Frame, pose: Pose) -> None:
+        self._near.look(frame, pose)
+        self._model.take(self._near, 0.5)
+        self._second_templates, self._motion, self._path = (), None, (pose,)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._model, twin._found = self._model.copy(), self._found.copy()
+        return twin
+
+    def _starts(self, window: Window, frame: Frame, pose: Pose, count: int, fade: float) -> Doubles:
+        """Look around a pose, and return the best places of the coarse grid."""
+        window.look(frame, pose)
+        survey(window.cells, *self._model.summary, window.grid, window.scores)
+        places = np.empty((count, SCORE + 1))
+        best_places(window.scores, 0.0, 0.0, 0.0, fade, places)
+        return places
+
+    def _candidates(self, window: Window, starts: Doubles, steps: int) -> Doubles:
+        """Where each start leads: by the regression if it is trained, else by every template."""
+        if self._model.regressing:
+            self._climb(window, *self._model.summary, steps, starts)
+            return starts
+        candidates = np.tile(starts, (len(self._model.template_weights), 1, 1))
+        for weights, places in zip(self._model.template_weights, candidates, strict=True):
+            self._climb(window, weights, 0.0, steps, places)
+        return candidates.reshape(-1, SCORE + 1)
+
+    def _climb(
+        self, window: Window, weights: Floats, intercept: float, steps: int, places: Doubles
+    ) -> None:
+        climb(window.cells, self._model.offsets, weights, intercept, self._freedom, steps, places)
+
+    def _match(self, window: Window, place: Doubles) -> Match:
+        return Match(window.pose_at(place), self._model.strength(place[SCORE]))

@@ -1,0 +1,161 @@
+"""What is known of the target's look, and how each success adds to it."""
+
+import copy
+from typing import Self
+
+import numpy as np
+
+from keepsight.features.histograms import BINS
+from keepsight.kernel import Floats, kernel
+from keepsight.lanes import aligned_zeros
+from keepsight.meanshift.parts import (
+    ANGLE,
+    SCALE,
+    SCORE,
+    SHEAR,
+    STRETCH,
+    Doubles,
+    X,
+    Y,
+    describe,
+    part_offsets,
+)
+from keepsight.meanshift.regression import Regression
+from keepsight.meanshift.survey import best_places, gather, survey
+from keepsight.meanshift.templates import Templates
+from keepsight.meanshift.window import Layout, Window
+from keepsight.settings import MeanShift
+
+RIVALS = 6  # places in the surroundings that are learnt from in each frame
+CLEARANCE = 1.2  # cells between the target and a rival
+PROBE = 0.2  # how far a near miss is off in scale, stretch or angle
+TOLERANCE = 0.75  # the cells that parts may be off, for a similarity of 0.6
+BACKGROUND = 0.8  # the share of the surroundings' descriptor that a template's weights lose
+FIRST_ROUNDS, FIRST_RIDGE = 4, 0.1  # for a box that is certain
+PRIOR = 0.5
+LEVEL_RATE = 0.05
+FIRST_USUAL = 0.8
+MIN_CONTRAST = 0.05
+
+
+class Model:
+    """The first templates, the regression that sums them up, and the usual range of scores.
+
+    Attributes:
+        template_weights: For mean shift on each template. Kept only until `regressing`.
+        summary: The weights and intercept of one score that stands for all the templates.
+    """
+
+    def __init__(self, layout: Layout, window: Window, settings: MeanShift) -> None:
+        self._settings = settings
+        self.offsets = part_offsets(layout.columns, layout.rows)
+        self._spread = float((self.offsets**2).sum(1).mean())
+        self._templates = Templates(self.offsets, settings)
+        self._turn = 0
+        # A lesson's samples: the result, near misses, rivals, and two templates.
+        free = {SCALE: settings.scale, STRETCH: settings.stretch, ANGLE: settings.angle}
+        axes = np.eye(SCORE + 1)[[axis for axis, on in free.items() if on]] * PROBE
+        self._probes = np.concatenate([np.zeros((1, SCORE + 1)), axes, -axes])
+        self._places = np.zeros((len(self._probes) + RIVALS, SCORE + 1))
+        self._samples = aligned_zeros(len(self._places) + 2, len(self.offsets), BINS)
+        self._similarities = np.ones(len(self._samples))
+        self._surroundings = np.zeros_like(self._samples[0])
+        self._regression = Regression(self._surroundings, settings.pool)
+        self._usual, self._floor = FIRST_USUAL, 0.0
+        self.take(window, 1.0)
+
+    @property
+    def regressing(self) -> bool:
+        return self._regression.trained
+
+    @property
+    def summary(self) -> tuple[Floats, float]:
+        return self._regression.weights, self._regression.intercept
+
+    def strength(self, score: float) -> float:
+        """A score on the scale from the best of the surroundings, 0, to the usual target, 1."""
+        return float(score - self._floor) / max(self._usual - self._floor, MIN_CONTRAST)
+
+    def take(self, window: Window, rate: float) -> None:
+        """Learn the middle of a window, which is certainly the target, thoroughly."""
+        middle = np.zeros(SCORE + 1)
+        for index in range(len(self._templates.variants)):
+            self._renew(index, window, middle, rate)
+        if not self.regressing:
+            self._weigh_templates()
+        for _ in range(FIRST_ROUNDS):
+            survey(window.cells, *self.summary, window.grid, window.scores)
+            self._study(window, middle, rate, FIRST_RIDGE)
+        self._floor += rate * (self._rival_score() - self._floor)
+
+    def learn(self, window: Window, place: Doubles) -> None:
+        """Learn a place in a window that has been surveyed, and its score."""
+        self._study(window, place, self._settings.learning_rate, self._settings.ridge)
+        self._usual += LEVEL_RATE * (float(place[SCORE]) - self._usual)
+        self._floor += LEVEL_RATE * (self._rival_score() - self._floor)
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._templates, twin._regression = self._templates.copy(), self._regression.copy()
+        return twin
+
+    def _study(self, window: Window, place: Doubles, rate: float, ridge: float) -> None:
+        settings, samples, probes = self._settings, self._samples, len(self._probes)
+        own, rivals = self._places[:probes], self._places[probes:]
+        np.add(self._probes, place, out=own)
+        describe(window.cells, self.offsets, own, samples)
+        best_places(window.scores, place[X], place[Y], CLEARANCE, np.inf, rivals)
+        gather(window.grid, window.scores, rivals, samples[probes:])
+        # The copies take turns, so that a frame costs the same however many there are.
+        self._turn = self._turn % max(len(self._templates.variants) - 1, 1) + 1
+        turn = min(self._turn, len(self._templates.variants) - 1)
+        self._templates.renew(0, samples[0], rate)
+        if turn:
+            self._renew(turn, window, place, rate)
+        if not self.regressing:
+            around = samples[probes:-2].mean(0) if settings.background else 0
+            self._surroundings = self._surroundings + rate * (around - self._surroundings)
+            self._weigh_templates()
+        if settings.regression:
+            self._pool(turn, ridge)
+
+    def _renew(self, index: int, window: Window, place: Doubles, rate: float) -> None:
+        sheared = place[None].copy()
+        sheared[0, SHEAR] = self._templates.variants[index].shear
+        describe(window.cells, self.offsets, sheared, self._samples[-1:])
+        self._templates.renew(index, self._samples[-1], rate)
+
+    def _weigh_templates(self) -> None:
+        """Bins that the surroundings share count less. Each template scores 1 on itself."""
+        templates = self._templates.descriptors
+        weights = templates - np.float32(BACKGROUND) * self._surroundings * (templates > 0)
+        own = np.einsum("tpb,tpb->t", weights, templates)
+        self.template_weights = weights / np.maximum(own, MIN_CONTRAST)[:, None, None]
+        self._regression.weights[:] = self.template_weights.mean(0)
+
+    def _pool(self, turn: int, ridge: float) -> None:
+        samples, similarities = self._samples, self._similarities
+        samples[-2], samples[-1] = self._templates.descriptors[0], self._templates.descriptors[turn]
+        if self._settings.background:
+            nearness(self._places, self._spread, TOLERANCE, similarities)
+            similarities[-1] = self._templates.variants[turn].likeness
+        else:
+            target = samples[-2] / max(np.vdot(samples[-2], samples[-2]), MIN_CONTRAST)
+            similarities[:] = np.einsum("spb,pb->s", samples, target)
+        self._regression.add(samples, similarities, ridge)
+
+    def _rival_score(self) -> float:
+        return sum(self._places[-RIVALS:, SCORE].tolist()) / RIVALS
+
+
+@kernel
+def nearness(places: Doubles, spread: float, tolerance: float, similarities: Doubles) -> None:
+    """A Gaussian of how far the parts of each place are from those of the first.
+
+    `spread` is the parts' mean squared distance from the middle of the box.
+    """
+    for index in range(len(places)):
+        square = 0.0
+        for axis in range(SHEAR):
+            square += (places[index, axis] - places[0, axis]) ** 2 * (1 if axis <= Y else spread)
+        similarities[index] = np.exp(-0.5 * square / tolerance**2)

@@ -30,7 +30,9 @@ def main(seconds):
     print(f"A jump: median {np.median(jumps):.0f} ms, worst {max(jumps):.0f} ms")
     forward, _ = timed(deque, opened.pictures(0, PERIOD), 0)
     backward, _ = timed(deque, opened.pictures_backward(0, PERIOD), 0)
-    print(f"Forward {PERIOD / forward:.0f} frames/s; backward {backward / forward:.1f} times slower")
+    print(
+        f"Forward {PERIOD / forward:.0f} frames/s; backward {backward / forward:.1f} times slower"
+    )
 
 
 if __name__ == "__main__":

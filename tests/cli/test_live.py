@@ -109,7 +109,7 @@ def test_commands_add_correct_and_remove_objects(live, stream, tmp_path):
         "{not json",
         {"object": "a", "box": [900, 5, 20, 20], "frame": 4},
         {"object": "a", "box": [1, 5, 20, 20], "frme": 4},
-        {"object": "a", "box": TRUTH[10], "frame": 10},
+        {"object": "a", "box": TRUTH[10], "frame": 10.0},
     ]
     status, lines, messages = live(tmp_path / "clip.ts", commands=commands)
     assert (status, [line["frame"] for line in lines]) == (0, list(range(2, 30)))

@@ -143,13 +143,19 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
         ("empty.mp4", b"", "empty"),
         ("notes.txt", b"some words\n" * 200, "not a video"),
         ("notes.mp4", b"some words\n" * 200, "not a video"),
-        ("empty.tif", b"", "not a TIFF"),
+        ("empty.tif", b"", "not an image"),
     ],
 )
 def test_other_files_are_refused_by_name(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(ValueError, match=f"{name}: .*{cause}"):
         open_video(tmp_path / name)
+
+
+def test_a_frame_past_the_limit_is_refused(tmp_path):
+    path = write_video(tmp_path / "wide.mkv", np.zeros((1, 16, 17000, 3), np.uint8), codec="ffv1")
+    with pytest.raises(ValueError, match=r"wide\.mkv: a 17000x16 frame.* 16384"):
+        open_video(path)
 
 
 def test_sound_only_and_missing_files(tmp_path):

@@ -67,3 +67,18 @@ def test_a_folder_without_images_points_to_the_one_inside(tmp_path):
     (tmp_path / "img").mkdir()
     with pytest.raises(ValueError, match=r"holds no images.*img"):
         open_video(tmp_path)
+
+
+def test_a_stack_cut_off_keeps_its_readable_pages(tmp_path, caplog):
+    first, *rest = map(Image.fromarray, numbered(10))
+    path = tmp_path / "cut.tif"
+    first.save(path, save_all=True, append_images=rest)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert numbers(open_video(path).pictures()) == list(range(5))
+    assert "cut off after frame 4" in caplog.text
+
+
+def test_an_image_past_the_limit_is_refused(folder, monkeypatch):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 500)
+    with pytest.raises(ValueError, match=r"Shot1\.PNG: it is over 1,000 pixels"):
+        open_video(folder)

@@ -45,6 +45,8 @@ class Command(NamedTuple):
         if unknown := data.keys() - {"object", "box", "gone", "label", "frame"}:
             raise ValueError(f"unknown key {min(unknown)!r:.60}")
         frame, label = data.get("frame"), data.get("label")
+        if isinstance(frame, float) and frame.is_integer():
+            frame = int(frame)
         if not isinstance(frame, int | None):
             raise ValueError(f'"frame" must be a whole number, not {frame!r:.60}')
         marked = MarkedObject(data.get("object", "object"), {frame or 0: data.get("box")}, label)

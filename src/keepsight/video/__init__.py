@@ -24,6 +24,8 @@ def open_video(path: str | PathLike[str], fps: float | None = None, *, threads: 
         raise ValueError(f"fps must be a positive number, not {fps}")
     if not path.exists():
         raise FileNotFoundError(f"{path}: no such file or folder")
+    if not (path.is_dir() or path.is_file()):
+        raise ValueError(f"{path}: a pipe or a device can be read only once; use keepsight live")
     if path.is_dir() or path.suffix.lower() in STACK_SUFFIXES:
         return Stills(path, fps)
     return VideoFile(path, fps, threads)

@@ -21,7 +21,7 @@ TIMEOUT = 15.0  # seconds of silence after which a network stream counts as brok
 POLL = 0.1  # seconds between looks at the stop event
 REPORT_EVERY = 5.0  # seconds between warnings of dropped frames
 QUICK_START = {"analyzeduration": "100000", "fpsprobesize": "0"}
-CLOCKLESS = re.compile(r"mpjpeg|image2pipe|.*_pipe")  # FFmpeg makes their timestamps up
+CLOCKLESS_GRACE = 1 / 100  # seconds that a frame waits for the reader, where no rate is known
 
 log = logging.getLogger("keepsight")
 
@@ -47,7 +47,7 @@ class LiveSource:
     """
 
     def __init__(self, source: str, fps: float | None = None, *, drop: bool = True) -> None:
-        self.name = "standard input" if source == "-" else _without_secrets(source)
+        self.name = _name_of(source)
         self.dropped = 0
         self._source, self._fps = source, fps
         self._drop = drop and not Path(source).is_file()
@@ -88,7 +88,9 @@ class LiveSource:
     def _receive(self) -> None:
         try:
             with _open(self._source) as container:
-                self._hand_over(_decode(container, self.name, self._fps))
+                clockless = not self._fps and _is_clockless(container.format)
+                arrivals = _decode(container, self.name, self._fps, clockless)
+                self._hand_over(arrivals, CLOCKLESS_GRACE if clockless else 0)
         except av.FFmpegError as error:
             cause = "timed out" if isinstance(error, av.ExitError) else error.strerror
             self._error = ValueError(f"{self.name}: {cause}")
@@ -97,12 +99,13 @@ class LiveSource:
         finally:
             self._end()
 
-    def _hand_over(self, arrivals: Iterable[Arrival]) -> None:
+    def _hand_over(self, arrivals: Iterable[Arrival], least_grace: float) -> None:
         began, latest_time, handed_at = None, 0.0, 0.0
         for arrival in arrivals:
             began = began or arrival.decoded_at
             # Half a frame's grace lets a burst through, and still catches up with a backlog.
-            due = max(began + arrival.time, handed_at + (arrival.time - latest_time) / 2)
+            grace = max((arrival.time - latest_time) / 2, least_grace)
+            due = max(began + arrival.time, handed_at + grace)
             with self._changed:
                 patience = due - perf_counter() if self._drop else None
                 self._changed.wait_for(lambda: self._ended or not self._waiting, patience)
@@ -127,12 +130,12 @@ def _open(source: str) -> InputContainer:
     if Path(source).is_file():
         return open_container(Path(source))
     if source.isdecimal() or source.startswith(("/dev/video", "video=")):
-        device, driver, options = camera(source, sys.platform)
+        device, driver, options = _camera(source, sys.platform)
         return av.open(device, format=driver, options=options)
     return av.open(f"file:{source}", container_options=QUICK_START)
 
 
-def camera(source: str, platform: str) -> tuple[str, str, dict[str, str]]:
+def _camera(source: str, platform: str) -> tuple[str, str, dict[str, str]]:
     """FFmpeg's device name, driver and options for a camera."""
     if platform == "darwin":
         return f"{source}:none", "avfoundation", {"framerate": "30"}
@@ -143,11 +146,17 @@ def camera(source: str, platform: str) -> tuple[str, str, dict[str, str]]:
     return source, "dshow", {}
 
 
-def _decode(container: InputContainer, name: str, fps: float | None) -> Iterator[Arrival]:
+def _is_clockless(kind: av.ContainerFormat) -> bool:
+    """Whether FFmpeg makes the timestamps up."""
+    by_name = kind.name in ("mpjpeg", "image2pipe") or kind.name.endswith("_pipe")
+    return by_name or Flags.no_timestamps in Flags(kind.flags)
+
+
+def _decode(
+    container: InputContainer, name: str, fps: float | None, clockless: bool
+) -> Iterator[Arrival]:
     stream = video_stream(container, name)
     stream.thread_type = "SLICE"  # each frame thread would hold one frame back
-    kind = container.format
-    clockless = Flags.no_timestamps in Flags(kind.flags) or CLOCKLESS.fullmatch(kind.name)
     display, time, latest = None, 0.0, None
     for index, decoded in enumerate(decode_packets(stream, read_packets(container, stream))):
         now = perf_counter()
@@ -159,6 +168,10 @@ def _decode(container: InputContainer, name: str, fps: float | None) -> Iterator
         yield Arrival(Picture(index, decoded, display), time, now)
 
 
-def _without_secrets(source: str) -> str:
-    """A URL without its password and query, for messages."""
-    return re.sub(r"(?<=://)[^/]*@|\?.*", "", source) if "://" in source else source
+def _name_of(source: str) -> str:
+    """What messages call a source. A URL's password and query stay out of them."""
+    if "://" in source:
+        return re.sub(r"(?<=://)[^/]*@|\?.*", "", source)
+    if source.isdecimal():
+        return f"camera {source}"
+    return "standard input" if source == "-" else source

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -32,11 +33,11 @@ class Stills(Video):
     def __init__(self, path: Path, fps: float | None) -> None:
         self.path, self.files = path, image_files(path) if path.is_dir() else []
         length = len(self.files) or _count_pages(path)
-        self._play_times = np.arange(length) / (fps or DEFAULT_FPS)
         with closing(self._open_reader()) as reader:
             first = next(reader.read(0, length), None)
+        self._play_times = np.arange(length) / (fps or DEFAULT_FPS)
         if first is None:
-            raise ValueError(f"{path}: not one image in it can be read")
+            raise _refusal(self.files[0] if self.files else path)
         super().__init__(path, fps, first[1])
 
     @property
@@ -125,17 +126,29 @@ def _natural_key(file: Path) -> tuple[list[int | str], str]:
     return [int(part) if part.isdecimal() else part for part in parts], file.name
 
 
+def _refusal(path: Path) -> ValueError:
+    """Why this image cannot be read."""
+    try:
+        with Image.open(path) as image:
+            image.load()
+    except Image.DecompressionBombError:
+        return ValueError(f"{path}: it is over {2 * (Image.MAX_IMAGE_PIXELS or 0):,} pixels")
+    except UNREADABLE as error:
+        return ValueError(f"{path}: not an image that can be read: {error}")
+    return ValueError(f"{path}: its kind of pixels cannot be read")
+
+
 def _count_pages(path: Path) -> int:
     pages = 0
     try:
-        with Image.open(path) as stack:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as stack:
             for pages in count(1):
                 stack.seek(pages)
     except EOFError:
         pass
     except UNREADABLE:
         if not pages:
-            raise ValueError(f"{path}: not a TIFF file that can be read") from None
+            raise _refusal(path) from None
         log.warning("%s: the file is cut off after frame %d", path, pages - 1)
     return pages
 

@@ -1,15 +1,11 @@
 import io
-import random
-from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
 from PIL import Image
 
-from keepsight.app import pictures
 from keepsight.app.downloads import Downloads
 from keepsight.app.server import serve
-from keepsight.video import open_video
 from tests.clips import number_of, numbered, write_video
 
 
@@ -77,15 +73,9 @@ def test_a_port_in_use_is_named(client, served):
         pass
 
 
-def test_frames_are_right_in_any_order_from_many_threads(served, monkeypatch):
-    monkeypatch.setattr(pictures, "MOST_KEPT", 8)
-    order = [*range(60), *range(59, -1, -1), *random.Random(0).choices(range(60), k=40)]
-    with open_video(served.project.video.path) as video, ThreadPoolExecutor(3) as pool:
-        source = pictures.Pictures(video)
-        files = pool.map(lambda index: source.jpeg(index, 80), order)
-        images = [Image.open(io.BytesIO(file)) for file in files]
-    assert [number_of(image) for image in images] == order
-    assert {image.size for image in images} == {(80, 48)}
+def test_a_frame_comes_at_the_width_asked_for(client):
+    image = Image.open(io.BytesIO(client.get("frames/37?width=80").content))
+    assert (number_of(image), image.size) == (37, (80, 48))
 
 
 def test_a_review_video_can_be_cancelled(open_project, clip, boxes, monkeypatch):

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
-from keepsight.marks import MarkedObject
-from keepsight.pipeline import Rows, Span, SpanJob, assemble
-from keepsight.pipeline.rows import SCORE
+from keepsight.pipeline import Rows, Span, SpanJob
+from keepsight.pipeline.job import Pass
+from keepsight.pipeline.rows import BOX, SCORE, VISIBLE
+
+Source = Rows | SpanJob  # a span's final rows, or the job that is making them
+_STATUS = 5
 
 
 class Status(IntEnum):
@@ -29,30 +33,23 @@ class Lane:
 
     def __init__(self, count: int, clock: int) -> None:
         self.born = clock
-        self._table = np.zeros((count, 6), np.float32)
+        self._table = np.zeros((count, _STATUS + 1), np.float32)
         self._stamps = np.zeros(count, np.int32)
-        self._sources: Sequence[tuple[Span, Rows | SpanJob]] | None = None
-        self._steps = 0
         self._latest = 0
+        self._sources: list[Source] | None = None
+        self._copied: dict[Pass, int] = {}
 
-    def update(
-        self, marked: MarkedObject, sources: Sequence[tuple[Span, Rows | SpanJob]], clock: int
-    ) -> bool:
-        """Take in the spans as they are now, and say whether they have moved on."""
-        steps = sum(
-            each.taken for _, job in sources if isinstance(job, SpanJob) for each in job.passes
-        )
-        if self._sources is not None and (_ids(sources), steps) == (
-            _ids(self._sources),
-            self._steps,
-        ):
-            return False
-        self._sources, self._steps, self._latest = sources, steps, clock
-        spans = [(span, s.rows() if isinstance(s, SpanJob) else s) for span, s in sources]
-        table = _table(marked, spans, len(self._table))
-        self._stamps[(table != self._table).any(axis=1)] = clock
-        self._table = table
-        return True
+    def update(self, spans: Sequence[tuple[Span, Source]], clock: int) -> bool:
+        """Take in the spans as they are now, and say whether they have changed."""
+        sources = [source for _, source in spans]
+        if self._sources is None or [*map(id, sources)] != [*map(id, self._sources)]:
+            self._sources = sources
+            self._lay_out(spans, clock)
+        for span, source in spans:
+            if isinstance(source, SpanJob):
+                for each in source.passes:
+                    self._extend(span, each, clock)
+        return self._latest == clock
 
     def rows_since(self, clock: int) -> str:
         """Base64 of float32 rows, each led by its frame number."""
@@ -62,21 +59,27 @@ class Lane:
         rows = np.column_stack([frames, self._table[frames]])
         return base64.b64encode(rows.astype("<f4").tobytes()).decode()
 
+    def _lay_out(self, spans: Sequence[tuple[Span, Source]], clock: int) -> None:
+        table = np.zeros_like(self._table)
+        table[:, _STATUS] = Status.GONE
+        for span, source in spans:
+            running = isinstance(source, SpanJob)
+            table[span.first : span.last + 1] = 0 if running else _shown(span, np.asarray(source))
+        self._stamps[(table != self._table).any(axis=1)] = clock
+        self._table, self._copied, self._latest = table, {}, clock
 
-def _ids(sources: Sequence[tuple[Span, object]]) -> list[int]:
-    return [id(source) for _, source in sources]
+    def _extend(self, span: Span, running: Pass, clock: int) -> None:
+        """Until a span is done, a frame shows the pass that reached it first."""
+        new = slice(self._copied.get(running, 0), max(running.taken, 1))  # its mark comes first
+        if frames := running.frames[new]:
+            numbers = np.arange(frames.start, frames.stop, frames.step)
+            free = self._table[numbers, _STATUS] == Status.UNTRACKED
+            self._table[numbers[free]] = _shown(span, running.rows[new][free])
+            self._stamps[numbers[free]] = clock
+            self._copied[running], self._latest = new.stop, clock
 
 
-def _table(marked: MarkedObject, spans: list[tuple[Span, Rows]], count: int) -> np.ndarray:
-    track = assemble(marked, spans, range(count))
-    status = np.full(count, Status.GONE)
-    for span, rows in spans:
-        unseen = Status.GONE if span.after_gone else Status.LOST
-        status[span.first : span.last + 1] = np.where(
-            np.isnan(rows[:, SCORE]), Status.UNTRACKED, unseen
-        )
-    status[track.visible] = Status.VISIBLE
-    table = np.empty((count, 6), np.float32)
-    table[:, :4], table[:, 4], table[:, 5] = track.boxes, track.scores, status
-    table[np.isnan(table)] = 0
-    return table
+def _shown(span: Span, rows: Rows) -> NDArray[np.float64]:
+    unseen = Status.GONE if span.after_gone else Status.LOST
+    status = np.where(rows[:, VISIBLE] > 0, Status.VISIBLE, unseen)
+    return np.nan_to_num(np.column_stack([rows[:, BOX], rows[:, SCORE], status]))

@@ -9,13 +9,14 @@ from typing import Any
 from keepsight.app.edits import Editor
 from keepsight.app.history import History
 from keepsight.app.lane import Lane
+from keepsight.app.recent import RecentVideo
 from keepsight.app.runner import Runner
 from keepsight.app.store import Store, Task
-from keepsight.app.warm import warm_up
 from keepsight.atomic import check_destination
 from keepsight.marks import Marks
 from keepsight.palette import colour_of
 from keepsight.pipeline import SpanJob, check_marks, gather, spans_of
+from keepsight.pipeline.runner import warm_up
 from keepsight.tracks import Tracks
 from keepsight.video import Video, open_video
 
@@ -36,7 +37,7 @@ class Project:
     """Making one checks the files, but does not wait for the video's frames to be counted."""
 
     def __init__(self, video: Video, marks: Path | None = None, fps: float | None = None) -> None:
-        self.video = video
+        self.video = RecentVideo(video)
         self.marks_path, self.tracks_path = files_of(video.path, marks)
         for path in (self.marks_path, self.tracks_path):
             try:
@@ -47,7 +48,7 @@ class Project:
         store = Store(self.tracks_path, self._history.stamp)
         if fps is not None:
             self._history.commit(replace(self._history.marks, fps=fps), "setting the frame rate")
-        self._runner = Runner(video, store)
+        self._runner = Runner(self.video, store)
         self._planned = Marks()
         self._tasks: dict[str, list[Task]] = {}
         self._lanes: dict[str, Lane] = {}
@@ -55,10 +56,11 @@ class Project:
         self._workload = 0
         self._lock = threading.Lock()
         self._warming = threading.Thread(
-            target=warm_up, args=(video, self._history.marks.method), daemon=True
+            target=warm_up, args=[self._history.marks.method], daemon=True
         )
 
     def warm_up(self) -> None:
+        """Get the tracker ready while the user is still looking for the target."""
         with self._lock:
             if self._warming.ident is None:
                 self._warming.start()
@@ -156,9 +158,8 @@ class Project:
         self._lanes = {
             name: self._lanes.get(name) or Lane(len(self.video), tick) for name in self._tasks
         }
-        for marked in self._history.marks.objects:
-            spans = [(task.span, sources[task]) for task in self._tasks[marked.name]]
-            if self._lanes[marked.name].update(marked, spans, tick):
+        for name, tasks in self._tasks.items():
+            if self._lanes[name].update([(task.span, sources[task]) for task in tasks], tick):
                 self._clock = tick
         jobs = (job for job in sources.values() if isinstance(job, SpanJob))
         # A job that is done but not yet saved still counts.

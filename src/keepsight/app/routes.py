@@ -1,5 +1,6 @@
 """What the page can ask of the server."""
 
+import io
 import mimetypes
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,6 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from keepsight.app.downloads import MENU, Downloads
-from keepsight.app.pictures import Pictures
 from keepsight.app.project import Project, StaleEditError
 from keepsight.settings import METHODS
 
@@ -24,11 +24,14 @@ PAGE = Path(__file__).with_name("page")
 def create_app(project: Project, downloads: Downloads) -> Starlette:
     # Windows takes types from its registry, which may call scripts plain text.
     mimetypes.add_type("text/javascript", ".js")
-    video, pictures = project.video, Pictures(project.video)
+    video = project.video
 
     def frame(request: Request) -> Response:
-        width = int(request.query_params.get("width", 0))
-        return Response(pictures.jpeg(request.path_params["index"], width), media_type="image/jpeg")
+        columns, rows = video.size
+        width = min(max(int(request.query_params.get("width", columns)), 1), columns)
+        picture, file = video.picture(request.path_params["index"]), io.BytesIO()
+        picture.image((width, max(round(rows * width / columns), 1))).save(file, "JPEG", quality=90)
+        return Response(file.getvalue(), media_type="image/jpeg")
 
     def times(request: Request) -> Response:
         seconds = video.play_times.astype("<f8").tobytes()
@@ -49,6 +52,7 @@ def create_app(project: Project, downloads: Downloads) -> Starlette:
     routes = [
         Route("/video", lambda _: JSONResponse(_facts(project))),
         Route("/times", times),
+        Route("/quick-frames", lambda _: JSONResponse(video.quick_frames())),
         Route("/frames/{index:int}", frame),
         Route("/project", view),
         Route("/downloads/{ticket}", download),

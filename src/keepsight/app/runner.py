@@ -1,6 +1,8 @@
 """Tracks spans in the background, beginning where the user has just made a mark."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Collection
@@ -11,6 +13,7 @@ from keepsight.pipeline import BACKWARD, FORWARD, Rows, SpanJob, advance
 from keepsight.video import Video
 
 HEAD_START_SECONDS = 10  # for a new mark's own passes; then all passes share the decoding
+NICENESS = 10  # the picture that the user is waiting for comes first
 
 log = logging.getLogger("keepsight")
 
@@ -97,6 +100,8 @@ class Runner:
         self._changed.notify_all()
 
     def _work(self, way: int) -> None:
+        if sys.platform == "linux":  # where it touches only this thread and those it starts
+            os.nice(NICENESS)
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._closed or self._waiting(way))

@@ -16,6 +16,7 @@ from keepsight.app.routes import create_app
 from keepsight.video import open_video
 
 HOST = "127.0.0.1"
+DECODER_THREADS = 8  # even on two cores, a jump is a quarter quicker than with FFmpeg's choice
 
 
 class Served(NamedTuple):
@@ -32,7 +33,7 @@ def serve(
 ) -> Iterator[Served]:
     """Serve the page, from a thread, until the block ends. Port 0 is any free one."""
     with ExitStack() as stack:
-        opened = stack.enter_context(open_video(video))
+        opened = stack.enter_context(open_video(video, threads=DECODER_THREADS))
         listener = stack.enter_context(_listen(port))
         project = stack.enter_context(closing(Project(opened, marks, fps)))
         downloads = stack.enter_context(closing(Downloads()))

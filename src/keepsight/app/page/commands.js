@@ -11,17 +11,15 @@ import { reveal, zoomBy } from "./view.js";
 
 /** Go to the nearest of the frames that `framesOf` gives for each shown object. */
 function jump(direction, framesOf, what) {
-  let best = null;
-  for (const object of shownObjects()) {
-    for (const frame of framesOf(object)) {
-      const away = (frame - heading()) * direction;
-      if (away > 0 && (!best || away < best.away)) best = { away, frame, object };
-    }
-  }
-  if (!best) return say(`No ${what} ${direction > 0 ? "after" : "before"} this frame.`);
-  set({ selected: best.object.name });
-  goTo(best.frame);
-  const box = best.object.track.box(best.frame);
+  const stops = shownObjects()
+    .flatMap((object) => [...framesOf(object)].map((frame) => ({ frame, object })))
+    .filter(({ frame }) => (frame - heading()) * direction > 0)
+    .sort((one, other) => (one.frame - other.frame) * direction);
+  if (!stops.length) return say(`No ${what} ${direction > 0 ? "after" : "before"} this frame.`);
+  const [{ frame, object }] = stops;
+  set({ selected: object.name });
+  goTo(frame, stops.find((stop) => stop.frame !== frame)?.frame);
+  const box = object.track.box(frame);
   if (box) reveal(box);
 }
 

@@ -17,7 +17,8 @@ try {
   // Counting the frames of a long video takes a moment, and the first picture does not wait.
   set({ picture: await picture(0) });
   const times = new Float64Array(await (await request("times")).arrayBuffer());
-  Object.assign(state.video, { times, count: times.length });
+  const quickFrames = await (await request("quick-frames")).json();
+  Object.assign(state.video, { times, count: times.length, quickFrames });
   changed("times");
   // A reload comes back to the same frame.
   goTo(Number(sessionStorage.frame ?? 0));

@@ -8,20 +8,24 @@ import { changed, on, set, state } from "./state.js";
 const READ_AHEAD = 6;
 const STEPS_AHEAD = 12;
 const SETTLE_MS = 120; // after a jump, before reading around it: another jump may follow
+const LINGER_MS = 600; // and before reading backward, which can take as long as a jump
 const STALL_MS = 300; // playback this late waits for the pictures, and no longer skips them
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const last = () => state.video.count - 1;
 
 let wanted = 0;
+let likely;
 let seeking = false;
 let journey = 0; // counts goTo and play, so that what an earlier one began can give up
 
 /** The frame on the screen, or the one on its way there. */
 export const heading = () => wanted;
 
-export function goTo(frame) {
+/** Show a frame. `next` is where the user will probably go after it. */
+export function goTo(frame, next) {
   const from = wanted;
+  likely = next;
   wanted = clamp(Math.round(frame), 0, last());
   journey++;
   if (state.playing) set({ playing: false });
@@ -56,14 +60,16 @@ async function seek(moved) {
 
 async function readAround(moved) {
   const mine = journey;
+  const prepare = (frame) =>
+    journey === mine && frame >= 0 && frame <= last() && picture(frame).catch(() => {});
   const stepped = Math.abs(moved) === 1;
   if (!stepped) await pause(SETTLE_MS);
-  const offsets = stepped ? Array.from({ length: STEPS_AHEAD }, (_, n) => (n + 1) * moved) : [1, -1];
-  for (const offset of offsets) {
-    const frame = wanted + offset;
-    if (journey !== mine || frame < 0 || frame > last()) continue;
-    await picture(frame).catch(() => {});
-  }
+  const onward = Array.from({ length: STEPS_AHEAD }, (_, n) => (n + 1) * moved);
+  const offsets = stepped ? onward : [1, READ_AHEAD];
+  for (const offset of offsets) await prepare(wanted + offset);
+  await prepare(likely);
+  await pause(LINGER_MS);
+  await prepare(wanted - 1);
 }
 
 export function frameAt(seconds) {

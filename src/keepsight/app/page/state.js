@@ -1,7 +1,7 @@
 // What the page knows, and who to tell when it changes.
 
 export const state = {
-  video: null, // name, width, height, aspect, count, times
+  video: null, // name, width, height, aspect, count, times, quickFrames
   project: null, // the server's latest answer
   objects: [], // name, label, colour, marks, track
   selected: null, // an object's name

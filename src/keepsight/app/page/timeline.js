@@ -6,7 +6,8 @@ import { goTo, heading } from "./player.js";
 import { changed, on, set, state } from "./state.js";
 
 const FEWEST_FRAMES = 30;
-const SNAP = 6; // screen pixels within which a click lands on a mark
+const MARK_REACH = 6; // screen pixels within which a click lands on a mark
+const QUICK_REACH = 2; // and on a frame that is quick to decode
 
 const [timeline, ruler, lanes, playhead] = ["#timeline", "#ruler", "#lanes", "#playhead"].map((id) => $(id));
 const range = { first: 0, length: 1 };
@@ -21,6 +22,18 @@ function show(first, length) {
 const partAt = (event) => (event.clientX - ruler.getBoundingClientRect().left) / ruler.clientWidth;
 const frameUnder = (event) => range.first + clamp(partAt(event), 0, 1) * range.length - 0.5;
 const framesIn = (pixels) => (pixels / ruler.clientWidth) * range.length;
+
+function nearest(frames, event, pixels) {
+  const aim = frameUnder(event);
+  let [best, least] = [null, framesIn(pixels)];
+  for (const frame of frames) {
+    if (Math.abs(frame - aim) <= least) [best, least] = [frame, Math.abs(frame - aim)];
+  }
+  return best;
+}
+
+const scrubbed = (event) =>
+  nearest(state.video.quickFrames, event, QUICK_REACH) ?? frameUnder(event);
 
 function buildLanes() {
   while (lanes.children.length > state.objects.length) lanes.lastChild.remove();
@@ -63,10 +76,8 @@ timeline.addEventListener("pointerdown", (down) => {
   const object = state.objects[[...lanes.children].indexOf(down.target.closest(".lane"))];
   if (object) set({ selected: object.name });
   if (partAt(down) < 0) return;
-  const away = (frame) => Math.abs(frame - frameUnder(down));
-  const [nearest] = [...(object?.marks.keys() ?? [])].sort((one, other) => away(one) - away(other));
-  goTo(away(nearest) <= framesIn(SNAP) ? nearest : frameUnder(down));
-  drag(down, (event) => goTo(frameUnder(event)));
+  goTo(nearest(object?.marks.keys() ?? [], down, MARK_REACH) ?? scrubbed(down));
+  drag(down, (event) => goTo(scrubbed(event)));
 });
 
 timeline.addEventListener("wheel", (event) => {

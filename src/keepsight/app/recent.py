@@ -5,19 +5,36 @@ and a tracker that starts there need not do that again.
 """
 
 import threading
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from keepsight.video import Picture, Video
 from keepsight.video.picture import Pixels
+from keepsight.video.source import Reader
 
 KEPT_BYTES = 120 * 2**20
 MOST_KEPT = 128
 NEARBY = 16  # frames ahead that are reached by decoding on, and kept on the way
 BEFORE_JUMP = 12  # most of these had to be decoded anyway
+
+
+@dataclass
+class _KeptFirst:
+    kept: dict[int, Picture]
+    rest: Reader
+
+    def read(self, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
+        while start < stop and (picture := self.kept.get(start)):
+            yield start, picture.pixels
+            start += 1
+        if start < stop:
+            yield from self.rest.read(start, stop)
+
+    def close(self) -> None:
+        self.rest.close()
 
 
 class RecentVideo(Video):
@@ -56,12 +73,8 @@ class RecentVideo(Video):
         with self._forward:
             return self._kept.get(index) or self._read_on_to(index)
 
-    def _decode(self, start: int, stop: int) -> Generator[tuple[int, Pixels], None, None]:
-        while start < stop and (picture := self._kept.get(start)):
-            yield start, picture.pixels
-            start += 1
-        with closing(self._source.pictures(start, stop)) as pictures:
-            yield from ((picture.index, picture.pixels) for picture in pictures)
+    def _open_reader(self) -> Reader:
+        return _KeptFirst(self._kept, self._source._open_reader())
 
     def _entry_point(self, index: int) -> int:
         return self._source._entry_point(index)
@@ -90,7 +103,8 @@ class RecentVideo(Video):
         """One kept frame holds on to all the buffers of the decoder that made it."""
         with self._keeping:
             near = range(self._reached - 2 * NEARBY, self._reached + NEARBY)
-            self._kept = {index: self._kept[index] for index in near if index in self._kept}
+            for index in self._kept.keys() - near:
+                del self._kept[index]
 
     def _keep(self, picture: Picture) -> None:
         with self._keeping:

@@ -74,3 +74,9 @@ def test_any_two_passes_give_a_finite_track_through_both_marks(frames):
     assert np.isfinite(joined).all()
     assert np.array_equal(joined[[0, -1]], [forward[0], backward[-1]])
     assert (joined[:, VISIBLE] <= np.maximum(forward, backward)[:, VISIBLE]).all()
+
+
+def test_a_flicker_does_not_hurry_the_fade():
+    joined = join(rows(0, lost=slice(2, 4)), rows(8))
+    assert joined[:, 0] == pytest.approx(np.linspace(0, 8, COUNT))
+    assert joined[:, VISIBLE].all()

@@ -6,14 +6,13 @@ after it. Scores place the cut, but do not overrule a mark. A tracker that has s
 else may score well, and that is often why the second mark was made.
 """
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import NDArray
 
 from keepsight.pipeline.rows import ANGLE, SCORE, VISIBLE, Rows
 
 SAME_PLACE = 0.5  # the furthest that two centres are apart, in sizes of the larger box
+FLICKER = 15  # frames; a fade runs on through a dispute that is no longer than this
 BRIDGE = 3  # frames on each side of a cut between passes that follow different things
 
 
@@ -21,29 +20,41 @@ def join(forward: Rows, backward: Rows) -> Rows:
     """Both passes cover the same three or more frames, in rising order, marks included."""
     count = len(forward)
     agreed = _agreement(forward, backward)
-    edges = [0, *(np.flatnonzero(np.diff(agreed)) + 1).tolist(), count]
     share = np.zeros(count)  # of the backward pass
-    for start, stop in pairwise(edges):
-        if not agreed[start]:
-            cut = _cut(forward[start:stop], backward[start:stop], start == 0, stop == count)
-            share[start + cut : stop] = 1
-    for start, stop in pairwise(edges):
-        if agreed[start]:
-            before, after = max(start - 1, 0), min(stop, count - 1)
-            ends = share[before], share[after] if stop < count else 1
-            share[before : after + 1] = np.linspace(*ends, after - before + 1)
-    share[0], share[-1] = 0, 1
+    fading = agreed.copy()
+    for start, stop in _runs(~agreed):
+        cut = _cut(forward[start:stop], backward[start:stop], start == 0, stop == count)
+        share[start + cut : stop] = 1
+        fading[start:stop] = start > 0 and stop < count and stop - start <= FLICKER
+    side = share.copy()
+    for start, stop in _runs(fading):
+        before, after = max(start - 1, 0), min(stop, count - 1)
+        ends = share[before], share[after] if stop < count else 1
+        share[before : after + 1] = np.linspace(*ends, after - before + 1)
+    side[agreed] = share[agreed].round()
 
     cut = int(np.argmax(share > 0))
     turns = (forward - backward)[:, ANGLE]
     backward = backward.copy()
     backward[:, ANGLE] += np.median(turns[agreed]) if agreed.any() else np.nan_to_num(turns[cut])
-    joined = np.where(share[:, None] < 0.5, forward, backward)
-    mixed = agreed & (share > 0) & (share < 1)
-    joined[mixed] = (forward + share[:, None] * (backward - forward))[mixed]
-    if not agreed.any() and joined[cut - 1 : cut + 1, VISIBLE].all():
+    joined = np.where(side[:, None] > 0, backward, forward)
+    if agreed.any():
+        # Through a flicker, the passes are taken to differ as they do on either side of it.
+        differences = (backward - forward)[agreed, :SCORE].T
+        for column, difference in enumerate(differences):
+            gap = np.interp(np.arange(count), np.flatnonzero(agreed), difference)
+            joined[:, column] += (share - side) * gap
+        joined[:, 2:4] = np.maximum(joined[:, 2:4], np.fmin(forward, backward)[:, 2:4])
+        joined[agreed, SCORE] = np.maximum(forward, backward)[agreed, SCORE]
+    elif joined[cut - 1 : cut + 1, VISIBLE].all():
         _bridge(joined, cut)
     return joined
+
+
+def _runs(flags: NDArray[np.bool_]) -> list[list[int]]:
+    """The start and stop of each run of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [*edges.reshape(-1, 2).tolist()]
 
 
 def _agreement(forward: Rows, backward: Rows) -> NDArray[np.bool_]:

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -18,6 +17,7 @@ from keepsight.calibration import Calibration
 from keepsight.names import check_name, check_unique
 from keepsight.settings import Settings, settings_for
 from keepsight.stamp import VideoStamp
+from keepsight.strict_json import fields_of, parse_json
 
 VERSION = 1
 MAX_OBJECTS = 10_000
@@ -113,11 +113,7 @@ class Marks:
         with _within(str(path)):
             if Path(path).stat().st_size > MAX_FILE_BYTES:
                 raise ValueError(f"a marks file may have {MAX_FILE_BYTES // 10**6} MB at most")
-            try:
-                data = json.loads(Path(path).read_bytes(), object_pairs_hook=_without_repeats)
-            except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-                raise ValueError(f"not valid JSON: {error}") from None
-            return cls.from_dict(data)
+            return cls.from_dict(parse_json(Path(path).read_bytes()))
 
     def save(self, path: PathLike) -> None:
         """Write a marks file, atomically, with a line for each mark."""
@@ -137,16 +133,16 @@ class Marks:
                 f"marks of version {data['version']} need a newer keepsight; "
                 f"this one reads version {VERSION}"
             )
-        fields = _fields(data, _FILE, "version", "objects")
+        fields = fields_of(data, _FILE, "version", "objects")
         if fields["version"] < 1:
             raise ValueError(f"there is no version {fields['version']} of the marks file")
         video = calibration = None
         if "video" in fields:
             with _within("video"):
-                video = VideoStamp(**_fields(fields["video"], _VIDEO, "name", "width", "height"))
+                video = VideoStamp(**fields_of(fields["video"], _VIDEO, "name", "width", "height"))
         if "calibration" in fields:
             with _within("calibration"):
-                calibration = Calibration(**_fields(fields["calibration"], _CALIBRATION))
+                calibration = Calibration(**fields_of(fields["calibration"], _CALIBRATION))
         method = settings_for(fields.get("method", "correlation"), **fields.get("settings", {}))
         objects = (_read_object(item, number) for number, item in enumerate(fields["objects"], 1))
         return cls(objects, method, video, calibration, fields.get("fps"))
@@ -192,14 +188,6 @@ _VIDEO = {"name": str, "width": int, "height": int, "digest": str}
 _CALIBRATION = {"scale": float, "unit": str, "origin": list, "y_up": bool}
 _OBJECT = {"name": str, "label": str, "marks": list}
 _MARK = {"frame": int, "box": list, "gone": bool}
-_KINDS = {
-    int: "a whole number",
-    float: "a number",
-    str: "text in quotes",
-    bool: "true or false",
-    list: "a list in [ ]",
-    dict: "entries in { }",
-}
 
 
 @contextmanager
@@ -220,40 +208,12 @@ def _box(value: Any) -> Box:
     return box
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    entries = dict(pairs)
-    if len(entries) < len(pairs):
-        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise ValueError(f'"{key}" is given twice in one {{ }}')
-    return entries
-
-
-def _fields(data: Any, kinds: Mapping[str, type], *required: str) -> dict[str, Any]:
-    """The entries that are not null. An unknown key is refused: it is most likely a typo."""
-    if not isinstance(data, dict):
-        raise ValueError(f"expected {_KINDS[dict]}, not {data!r:.60}")
-    fields = {}
-    for key, value in data.items():
-        if key not in kinds:
-            raise ValueError(f"unknown key {key!r:.60}; expected {', '.join(kinds)}")
-        if value is not None:
-            if kinds[key] is int and isinstance(value, float) and value.is_integer():
-                value = int(value)
-            if type(value) is not kinds[key] and (type(value), kinds[key]) != (int, float):
-                raise ValueError(f'"{key}" must be {_KINDS[kinds[key]]}, not {value!r:.60}')
-            fields[key] = value
-    for key in required:
-        if key not in fields:
-            raise ValueError(f'"{key}" is missing')
-    return fields
-
-
 def _read_object(data: Any, number: int) -> MarkedObject:
     with _within(f"object {number}"):
-        fields = _fields(data, _OBJECT, "name", "marks")
+        fields = fields_of(data, _OBJECT, "name", "marks")
         marks = {}
         for item in fields["marks"]:
-            mark = _fields(item, _MARK, "frame")
+            mark = fields_of(item, _MARK, "frame")
             if mark["frame"] in marks:
                 raise ValueError(f"frame {mark['frame']} is marked twice")
             if ("box" in mark) == mark.get("gone", False):

@@ -80,7 +80,9 @@ def test_tiny_units_wide_pixels_and_upward_axes(tmp_path):
 
 def test_the_plot_shows_path_speed_and_score_under_literal_names(tmp_path):
     never = track_of([[np.nan] * 4] * 15, "_never", visible=[False] * 15)
-    tracks = tracks_of(with_gap("$\\frac$"), never, calibration=Calibration(0.1, "cm"))
+    tracks = tracks_of(
+        with_gap("$\\frac$"), never, with_gap("球"), calibration=Calibration(0.1, "cm")
+    )
     save(tracks, tmp_path / "a.svg")
     parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
     texts = {e.text.strip() for e in ElementTree.parse(tmp_path / "a.svg", parser).iter() if e.text}

@@ -1,5 +1,6 @@
 """A figure of each object's path, speed and score."""
 
+import warnings
 from pathlib import Path
 
 from keepsight.formats.motion import motion_of
@@ -35,4 +36,6 @@ def write_plot(tracks: Tracks, path: Path) -> None:
         score.set(title="Score", xlabel="time (s)", ylim=(0, 1.05))
         if 0 < len(tracks) <= _LEGEND_ENTRIES:
             figure.legend(lines, list(tracks), loc="outside lower center", ncols=6, frameon=False)
-        figure.savefig(path)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the figure shows as much
+            figure.savefig(path)

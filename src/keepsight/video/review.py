@@ -31,7 +31,7 @@ def render(
     if not len(tracks.frames):
         raise ValueError(f"cannot write {path}: no frame was tracked")
     with open_tracked(tracks) as video, atomic_write(path) as draft:
-        times = video.play_times
+        times = video.play_times if video.has_clock else np.arange(len(video)) / tracks.frame_rate
         last_step = times[-1] - times[-2] if len(times) > 1 else 1 / tracks.frame_rate
         times = np.append(times, times[-1] + last_step)[[*tracks.frames, tracks.frames[-1] + 1]]
         sound = sound_between(video.path, *(video.start_time + times[[0, -1]]))

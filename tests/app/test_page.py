@@ -4,10 +4,11 @@ import os
 import zipfile
 from contextlib import ExitStack
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ImageColor
+from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 import keepsight
@@ -108,7 +109,10 @@ def test_doubts_gone_and_redrawing(show, clip, boxes):
     tab.settle()
     tab.press("d")
     tab.shows(30)
+    tab.go_to(34)
     expect(tab("#hint")).to_contain_text("ball is lost here")
+    tab.press("Shift+D")
+    tab.shows(30)
     with tab.editing():
         tab.press("g")
     tab.press("d")
@@ -163,6 +167,18 @@ def test_the_picture_under_a_box_is_that_boxs_frame(show, tmp_path, kind):
     check(12)
     tab.press("Space")
     check(39)
+
+
+def test_a_folder_of_one_image(show, tmp_path):
+    folder = tmp_path / "stills"
+    folder.mkdir()
+    Image.fromarray(numbered(6, SIZE)[5]).save(folder / "1.png")
+    tab = show(folder)
+    tab.press("ArrowRight", "Space")
+    with tab.editing():
+        tab.draw((20, 60, 30, 20))
+    assert number_of(tab.seen(SIZE)) == 5
+    assert saved(folder).objects[0].marks == {0: near((20, 60, 30, 20))}
 
 
 def test_a_slow_picture_holds_its_frames_boxes_back(show, tmp_path):
@@ -255,6 +271,15 @@ def test_method_scale_and_every_export(show, clip, boxes):
         assert sum(name.endswith(".jpg") for name in archive.namelist()) == 4
     with open_video(files["review"]) as review:
         assert len(review) == 48
+
+
+def test_a_broken_marks_file_is_named_until_it_is_mended(show, clip, boxes):
+    tab = show(clip)
+    Path(f"{clip}.marks.json").write_text("{")
+    expect(tab("#problem")).to_contain_text("clip.mp4.marks.json: not valid JSON")
+    mark(clip, MarkedObject("ball", {0: boxes[0]}))
+    expect(tab("#lanes")).to_have_text("ball")
+    expect(tab("#problem")).to_be_empty()
 
 
 def test_a_run_can_be_stopped_and_resumed(show, clip, boxes, slow_tracker):

@@ -207,6 +207,13 @@ def test_a_bad_edit_changes_nothing(project, action, values, message):
     assert project.marks_path.read_bytes() == before
 
 
+def test_one_object_too_many_is_refused(project, boxes, monkeypatch):
+    monkeypatch.setattr("keepsight.app.project.MAX_BOXES", 48)
+    with pytest.raises(ValueError, match="2 objects on 48 frames are over"):
+        project.do("add", frame=0, box=boxes[0])
+    assert len(Marks.load(project.marks_path).objects) == 1
+
+
 def test_marks_of_another_video_are_refused(project, open_project, tmp_path):
     other = write_video(tmp_path / "other.mp4", numbered(3, (160, 120)))
     with pytest.raises(ValueError, match=r"drawn on clip\.mp4"):

@@ -20,6 +20,8 @@ from keepsight.pipeline.runner import warm_up
 from keepsight.tracks import Tracks
 from keepsight.video import Video, open_video
 
+MAX_BOXES = 20_000_000  # objects times frames: each takes 84 bytes here, and 24 in the browser
+
 
 class StaleEditError(ValueError):
     """The marks have changed since the page that asks for an edit last saw them."""
@@ -79,6 +81,7 @@ class Project:
                 words = history.undo() if action == "undo" else history.redo()
             else:
                 marks, words = Editor(history.marks, self.video).apply(action, values)
+                self._check_room(marks)
                 history.commit(marks, words)
             self._plan()
             return words
@@ -143,6 +146,7 @@ class Project:
         if marks is self._planned:
             return
         check_marks(self.video, marks)
+        self._check_room(marks)
         frames = range(len(self.video))
         tasks = {
             marked.name: [Task(span, marks.method) for span in spans_of(marked.marks, frames)]
@@ -151,6 +155,13 @@ class Project:
         focus = {frame for frame, _ in _every_mark(marks) - _every_mark(self._planned)}
         self._runner.want({task for each in tasks.values() for task in each}, focus)
         self._planned, self._tasks = marks, tasks
+
+    def _check_room(self, marks: Marks) -> None:
+        if len(marks.objects) * len(self.video) > MAX_BOXES:
+            raise ValueError(
+                f"{len(marks.objects):,} objects on {len(self.video):,} frames are over the "
+                f"page's limit of {MAX_BOXES:,} boxes. Keep some in a second file, with --marks."
+            )
 
     def _update_lanes(self) -> int:
         """Bring the lanes up to date, and return how many tracker steps are left."""

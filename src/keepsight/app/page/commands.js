@@ -56,7 +56,8 @@ function remove() {
 }
 
 function trackAgain() {
-  if (confirm("Replace the saved tracks with fresh ones, made from the same marks?")) send("track-again");
+  if (confirm("Replace the saved tracks with fresh ones, made from the same marks?"))
+    send("track-again");
 }
 
 const any = () => state.objects.length;
@@ -81,17 +82,31 @@ const COMMANDS = {
   add: command(["N"], "Draw a new object, even inside another", takeTool("add")),
   redraw: command(["R"], "Redraw the selected object", takeTool("redraw"), selection),
   keep: command(["K"], "Keep this box as a mark", keep, () => trackedBox() && !marked()),
-  gone: command(["G"], "Gone from here", () => edit("mark", { ...here(), box: null }),
-    () => selection() && selection().marks.get(state.frame) !== null),
+  gone: command(
+    ["G"],
+    "Gone from here",
+    () => edit("mark", { ...here(), box: null }),
+    () => selection() && selection().marks.get(state.frame) !== null,
+  ),
   unmark: command(["Delete", "Backspace"], "Remove the mark on this frame", remove, removable),
-  delete: command(["Shift+Delete"], "Delete the object", () => deleteObject(state.selected), selection),
+  delete: command(
+    ["Shift+Delete"],
+    "Delete the object",
+    () => deleteObject(state.selected),
+    selection,
+  ),
   previousObject: command(["↑"], "Select the previous object", selectBy(-1), any),
   nextObject: command(["↓"], "Select the next object", selectBy(1), any),
   rename: command(["F2"], "Rename the object", editName, selection),
   hide: command(["H"], "Hide or show the object", () => toggleHidden(state.selected), selection),
   measure: command(["L"], "Set the scale with a line of known length", takeTool("measure")),
   undo: command(["Ctrl+Z"], "Undo", travel("undo", "Undone"), () => state.project.undoable),
-  redo: command(["Ctrl+Shift+Z", "Ctrl+Y"], "Redo", travel("redo", "Redone"), () => state.project.redoable),
+  redo: command(
+    ["Ctrl+Shift+Z", "Ctrl+Y"],
+    "Redo",
+    travel("redo", "Redone"),
+    () => state.project.redoable,
+  ),
   export: command(["E"], "Export", openExports, any),
   escape: command(["Escape"], "Give up drawing, or select nothing", escape),
   help: command(["?"], "List the keys", () => present($("#help"))),
@@ -133,7 +148,8 @@ for (const button of buttons) {
   const { keys, title, run } = COMMANDS[button.dataset.command];
   button.title = keys.length ? `${title} (${keys[0]})` : title;
   if (!button.textContent) button.ariaLabel = title;
-  if (button.closest("#selection")) button.append(element("kbd", {}, keys[0].replace("Delete", "Del")));
+  if (button.closest("#selection"))
+    button.append(element("kbd", {}, keys[0].replace("Delete", "Del")));
   Object.assign(button, { disabled: true, onclick: () => run() });
 }
 

@@ -51,7 +51,10 @@ $("#exporting button").onclick = () => send("cancel-export");
 on("video", () => {
   for (const format of state.video.formats) {
     const button = element("button", { name: format.name, onclick: () => download(format) });
-    button.append(element("strong", {}, format.title), element("span", { className: "quiet" }, format.suffix));
+    button.append(
+      element("strong", {}, format.title),
+      element("span", { className: "quiet" }, format.suffix),
+    );
     $("#formats").append(button);
   }
 });

@@ -5,7 +5,9 @@ import { frameAt } from "./player.js";
 import { state } from "./state.js";
 import { GONE, LOST, VISIBLE } from "./track.js";
 
-const TICK_SECONDS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
+const TICK_SECONDS = [
+  0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600,
+];
 const TICK_ROOM = 80;
 const PAD = 3;
 
@@ -19,7 +21,10 @@ export function clock(seconds, decimals) {
 export function paintRuler(canvas, { first, length }) {
   const pen = blank(canvas);
   const { times, count } = state.video;
-  const [from, to] = [times[Math.floor(first)], times[Math.min(Math.ceil(first + length), count - 1)]];
+  const [from, to] = [
+    times[Math.floor(first)],
+    times[Math.min(Math.ceil(first + length), count - 1)],
+  ];
   const least = ((to - from) * TICK_ROOM) / canvas.clientWidth;
   const gap = TICK_SECONDS.find((seconds) => seconds >= least) ?? Math.ceil(least / 3600) * 3600;
   Object.assign(pen, { fillStyle: themed("quiet"), font: `11px ${themed("font")}` });
@@ -51,7 +56,9 @@ function worst(track, start, stop) {
 export function paintLane(canvas, { track, marks, colour }, { first, length }) {
   const pen = blank(canvas);
   const [width, room] = [canvas.clientWidth, canvas.clientHeight - 2 * PAD];
-  const paths = Object.fromEntries(["score", "doubtful", "lost", "gone"].map((kind) => [kind, new Path2D()]));
+  const paths = Object.fromEntries(
+    ["score", "doubtful", "lost", "gone"].map((kind) => [kind, new Path2D()]),
+  );
   for (let x = 0; x < width; x++) {
     const start = Math.floor(first + (x / width) * length);
     const stop = Math.max(Math.floor(first + ((x + 1) / width) * length), start + 1);

@@ -6,7 +6,7 @@ import { state } from "./state.js";
 import { pictureRectangle } from "./view.js";
 
 const WIDTH_STEP = 160; // so that a small zoom or resize reuses what was fetched
-const KEPT = 30;
+const KEPT = 20;
 
 const kept = new Map(); // by address, least recently used first
 

@@ -8,10 +8,20 @@ import { panBy, pictureRectangle, stage, toStage } from "./view.js";
 const HANDLE = 7;
 const TAG_HEIGHT = 18;
 const LONGEST_TAG = 28;
+const MOST_TAGS = 30; // more would hide the picture
 const CRISP_FROM = 6; // screen pixels to one of the picture's, beyond which they show as squares
 
 /** Each handle's place in a box, in parts of its width and height; corners first. */
-const HANDLES = [[0, 0], [1, 0], [1, 1], [0, 1], [0.5, 0], [1, 0.5], [0.5, 1], [0, 0.5]];
+const HANDLES = [
+  [0, 0],
+  [1, 0],
+  [1, 1],
+  [0, 1],
+  [0.5, 0],
+  [1, 0.5],
+  [0.5, 1],
+  [0, 0.5],
+];
 
 export function handles(box) {
   const [x, y, width, height] = toStage(box);
@@ -43,20 +53,29 @@ function paint() {
   pen.drawImage(state.picture, ...rectangle);
   stage.dataset.frame = state.frame;
 
-  if (state.draft?.line) paintLine(pen, state.draft.line);
-  for (const { object, box, lost, selected } of shownBoxes()) {
+  const boxes = shownBoxes();
+  for (const { object, box, lost, selected } of boxes) {
     paintBox(pen, box, object.colour, lost);
-    const letters = [...object.name];
-    const name = letters.length > LONGEST_TAG ? `${letters.slice(0, LONGEST_TAG).join("")}…` : object.name;
-    paintTag(pen, lost ? `${name} · lost` : name, toStage(box), object.colour);
+    if (selected || boxes.length <= MOST_TAGS) {
+      paintTag(pen, shortened(object.name) + (lost ? " · lost" : ""), toStage(box), object.colour);
+    }
     if (selected && !state.playing) paintHandles(pen, box, object.colour);
   }
   if (state.draft?.box && state.draft.name === null) paintBox(pen, state.draft.box, "#fff", false);
+  if (state.draft?.line) paintLine(pen, state.draft.line);
+}
+
+function shortened(name) {
+  const letters = [...name];
+  return letters.length > LONGEST_TAG ? `${letters.slice(0, LONGEST_TAG).join("")}…` : name;
 }
 
 /** A dark edge keeps a line visible on any picture. */
 function strokeEdged(pen, path, colour) {
-  for (const [lineWidth, strokeStyle] of [[4, "#0005"], [2, colour]]) {
+  for (const [lineWidth, strokeStyle] of [
+    [4, "#0005"],
+    [2, colour],
+  ]) {
     Object.assign(pen, { lineWidth, strokeStyle }).stroke(path);
   }
 }

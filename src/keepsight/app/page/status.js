@@ -10,7 +10,6 @@ import { GONE, LOST, UNTRACKED } from "./track.js";
 const write = (id, text) => {
   if ($(id).textContent !== text) $(id).textContent = text;
 };
-const frames = (count) => `${count.toLocaleString("en")} frame${count === 1 ? "" : "s"}`;
 
 function hint() {
   const object = selection();
@@ -44,7 +43,8 @@ on("video", () => {
 
 on("times", () => {
   const { width, height, count } = state.video;
-  write("#video-facts", `${width}×${height} · ${frames(count)}`);
+  const frames = `${count.toLocaleString("en")} frame${count === 1 ? "" : "s"}`;
+  write("#video-facts", `${width}×${height} · ${frames}`);
   $("#frame").max = count - 1;
 });
 
@@ -56,14 +56,15 @@ on("project connected", () => {
   if (!state.project) return;
   const { running, left, workload, problem, saved, warming } = state.project;
   const busy = running && state.connected;
-  const doing = left ? `${busy ? "Tracking" : "Stopped"}, ${frames(left)} left` : "";
+  const done = 1 - left / (workload || 1);
+  const doing = left ? `${busy ? "Tracking," : "Stopped at"} ${Math.floor(100 * done)}%` : "";
   write("#work", busy && warming ? "Getting ready. The very first run takes longer" : doing);
-  $("#work").title = problem ?? "";
-  Object.assign($("#progress"), { hidden: !busy, value: 1 - left / (workload || 1) });
+  Object.assign($("#progress"), { hidden: !busy, value: done });
   $("[data-command=stop]").hidden = !busy;
   $("[data-command=resume]").hidden = running || !left;
-  write("#saved", saved ? "Saved" : "Will be saved as");
-  $("#saved").classList.toggle("done", saved);
+  write("#problem", problem ?? "");
+  write("#saved", problem ? "Files" : saved ? "Saved" : "Will be saved as");
+  $("#saved").classList.toggle("done", saved && !problem);
 });
 
 on("frame heading playing", () => {
@@ -82,7 +83,8 @@ on("frame playing objects tracks selected tool draft connected", () => {
   if (object) write("#whereabouts", whereabouts(object));
 });
 
-$("#frame").onchange = ({ target }) => goTo(target.value === "" ? state.frame : target.valueAsNumber);
+$("#frame").onchange = ({ target }) =>
+  goTo(target.value === "" ? state.frame : target.valueAsNumber);
 $("#frame").onfocus = ({ target }) => target.select();
 $("#method").onchange = async ({ target }) => {
   await edit("method", { name: target.value });

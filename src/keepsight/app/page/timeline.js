@@ -9,7 +9,9 @@ const FEWEST_FRAMES = 30;
 const MARK_REACH = 6; // screen pixels within which a click lands on a mark
 const QUICK_REACH = 2; // and on a frame that is quick to decode
 
-const [timeline, ruler, lanes, playhead] = ["#timeline", "#ruler", "#lanes", "#playhead"].map((id) => $(id));
+const [timeline, ruler, lanes, playhead] = ["#timeline", "#ruler", "#lanes", "#playhead"].map(
+  (id) => $(id),
+);
 const range = { first: 0, length: 1 };
 
 function show(first, length) {
@@ -51,9 +53,11 @@ function buildLanes() {
 function paintLanesInView() {
   const height = lanes.firstChild?.offsetHeight;
   const top = Math.floor(lanes.scrollTop / height);
-  state.objects.slice(top, top + Math.ceil(lanes.clientHeight / height) + 1).forEach((object, n) => {
-    paintLane(lanes.children[top + n].lastChild, object, range);
-  });
+  state.objects
+    .slice(top, top + Math.ceil(lanes.clientHeight / height) + 1)
+    .forEach((object, n) => {
+      paintLane(lanes.children[top + n].lastChild, object, range);
+    });
 }
 
 function placePlayhead() {

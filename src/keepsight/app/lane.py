@@ -82,4 +82,5 @@ class Lane:
 def _shown(span: Span, rows: Rows) -> NDArray[np.float64]:
     unseen = Status.GONE if span.after_gone else Status.LOST
     status = np.where(rows[:, VISIBLE] > 0, Status.VISIBLE, unseen)
-    return np.nan_to_num(np.column_stack([rows[:, BOX], rows[:, SCORE], status]))
+    table = np.column_stack([rows[:, BOX], rows[:, SCORE], status])
+    return np.where(np.isnan(table), 0.0, table)

@@ -114,7 +114,7 @@ class MeanShift(_Common):
         second_templates: How many areas of a failed frame propose positions in the next.
         kalman: Carry a lost target onward with an extended Kalman filter.
         regression: Let a regression take over from the templates once its pool is full.
-        pool: The samples that fill the pool. A frame gives 9 to 15.
+        pool: The samples that fill the pool. A frame gives 11 to 17.
         ridge: How firmly the regression is tied to its last state. Higher resists occluders
             better, and follows a change of look more slowly.
     """
@@ -141,7 +141,7 @@ class MeanShift(_Common):
     kalman: bool = True
     regression: bool = True
     pool: int = _within(9, 1, 500)
-    ridge: float = _within(2.0, 0.001)
+    ridge: float = _within(3.0, 0.001)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -22,7 +22,7 @@ from keepsight.method import Match
 from keepsight.settings import MeanShift
 
 NEAR, FAR = 0.67, 1.8  # how far `locate` and `scan` look each way, in target sizes
-USUAL_MOVE = 0.75  # target sizes from the guess, at which a score counts for 0.6 of itself
+USUAL_MOVE = 1.3  # target sizes from the guess, at which a score counts for 0.6 of itself
 TRUST = (1.0, 1.0, 0.3, 0.07, 0.5, 0.0, 1.0)  # the share of each column of a place that is taken
 SCAN_STARTS = 6
 PATH_FRAMES = 20  # that the Kalman filter is run over, and then predicts for

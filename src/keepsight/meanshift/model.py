@@ -26,13 +26,12 @@ from keepsight.meanshift.templates import Templates
 from keepsight.meanshift.window import Layout, Window
 from keepsight.settings import MeanShift
 
-RIVALS = 6  # places in the surroundings that are learnt from in each frame
+RIVALS = 8  # places in the surroundings that are learnt from in each frame
 CLEARANCE = 1.2  # cells between the target and a rival
-PROBE = 0.2  # how far a near miss is off in scale, stretch or angle
-TOLERANCE = 0.75  # the cells that parts may be off, for a similarity of 0.6
+PROBE = 0.14  # how far a near miss is off in scale, stretch or angle
+TOLERANCE = 0.85  # the cells that parts may be off, for a similarity of 0.6
 BACKGROUND = 0.8  # the share of the surroundings' descriptor that a template's weights lose
 FIRST_ROUNDS, FIRST_RIDGE = 4, 0.1  # for a box that is certain
-PRIOR = 0.5
 LEVEL_RATE = 0.05
 FIRST_USUAL = 0.8
 MIN_CONTRAST = 0.05

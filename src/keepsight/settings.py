@@ -131,7 +131,7 @@ class MeanShift(_Common):
     angle: bool = True
     starts: int = _within(3, 0, 9)
     steps: int = _within(3, 1, 100)
-    threshold: float = _within(0.9, 0, 1)
+    threshold: float = _within(0.98, 0, 1)
     templates: int = _within(4, 1, 100)
     transformed: bool = True
     occluded: bool = True

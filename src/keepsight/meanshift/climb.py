@@ -32,12 +32,16 @@ from keepsight.meanshift.parts import (
     describe_part,
     lay_kernel,
     moved_part,
+    squared_motion,
 )
 
 MAX_STEP = 0.6  # cells
 MAX_CHANGE = 0.15  # of scale, stretch or angle
-STILL = 0.04  # cells
+MAX_GROWTH, MAX_STRIDE = 3, 8  # of a step for a given slope: over the last, and over the first
+STILL = 0.007  # cells, for each part along a side; and so is UNMOVED
 WEAK = 0.25  # a lower score makes steps no longer
+UNMOVED = 0.025  # a model that learnt every smaller motion would wander off a still target
+TRUST = (0.3, 0.07, 0.5)  # the share that is taken of a change in scale, stretch and angle
 SAME_MODE = 1.0  # candidates more cells apart than this are different things
 
 
@@ -53,24 +57,33 @@ def climb(
 ) -> None:
     """Move each place uphill until it is still, and write the score that it was last seen with.
 
-    `freedom` scales the steps in each of a place's columns; 0 holds that one fixed.
+    `freedom` has a 1 for each of SCALE, STRETCH and ANGLE that may change. With no steps, the
+    places are only scored.
     """
     pull = carray(on_stack(places, SCORE), SCORE)
     for index in range(len(places)):
+        stride, across, down = 1.0, 0.0, 0.0
         for step in range(max(steps, 1)):
             score = intercept + _pull(cells, offsets, weights, places, index, pull)
             places[index, SCORE] = score
             if steps == 0:
                 break
             gain = 1 / max(score, WEAK)
-            length = math.hypot(pull[X], pull[Y]) * gain
-            for axis in X, Y:
-                places[index, axis] += pull[axis] * gain * freedom[axis] / max(length / MAX_STEP, 1)
+            if step == 0:
+                stride = gain
+            else:  # the secant rule: go to where the slope would be 0, if it kept falling so
+                left = (pull[X] * across + pull[Y] * down) / (across * across + down * down + 1e-12)
+                stride = min(stride / max(1 - left, 1 / MAX_GROWTH), MAX_STRIDE * gain)
+            across, down = pull[X], pull[Y]
+            length = math.hypot(across, down) * stride
+            stride /= max(length / MAX_STEP, 1)
+            places[index, X] += across * stride
+            places[index, Y] += down * stride
             if step > 0 or length < MAX_STEP / 2:  # far from the mode, parts disagree by chance
                 for axis in SCALE, STRETCH, ANGLE:
                     change = places[index, axis] + pull[axis] * gain * freedom[axis]
                     places[index, axis] = min(max(change, -MAX_CHANGE), MAX_CHANGE)
-            if step > 0 and length < STILL:
+            if step > 0 and length < STILL * math.sqrt(len(offsets)):
                 break
 
 
@@ -160,3 +173,13 @@ def centre_of(
             for column in range(len(centre)):
                 known = centre[column] if mass > weight else 0.0
                 centre[column] = known + (candidates[index, column] - known) * weight / mass
+
+
+@kernel
+def settle(place: Doubles, spread: float, parts: int) -> None:
+    """Drop a motion that is too small to be sure of, and damp a change of shape or angle."""
+    if squared_motion(place, spread) < UNMOVED**2 * parts:
+        for column in range(SCORE):
+            place[column] = 0
+    for index, column in enumerate((SCALE, STRETCH, ANGLE)):
+        place[column] *= TRUST[index]

@@ -13,7 +13,7 @@ from keepsight.box import Pose
 from keepsight.frame import Frame
 from keepsight.kernel import Floats
 from keepsight.meanshift import kalman
-from keepsight.meanshift.climb import centre_of, climb
+from keepsight.meanshift.climb import centre_of, climb, settle
 from keepsight.meanshift.model import Model
 from keepsight.meanshift.parts import SCORE, SPACING, Doubles, describe
 from keepsight.meanshift.survey import best_places, survey
@@ -23,8 +23,8 @@ from keepsight.settings import MeanShift
 
 NEAR, FAR = 0.67, 1.8  # how far `locate` and `scan` look each way, in target sizes
 USUAL_MOVE = 1.3  # target sizes from the guess, at which a score counts for 0.6 of itself
-TRUST = (1.0, 1.0, 0.3, 0.07, 0.5, 0.0, 1.0)  # the share of each column of a place that is taken
 SCAN_STARTS = 6
+JUMP = 1.5  # target sizes; the path before a longer step says nothing of the motion after it
 PATH_FRAMES = 20  # that the Kalman filter is run over, and then predicts for
 
 
@@ -34,12 +34,10 @@ class MultiTemplateMeanShift:
     def __init__(self, frame: Frame, pose: Pose, settings: MeanShift) -> None:
         self._settings = settings
         layout = Layout.of(pose, settings)
-        self._near, self._far, self._exact = (Window(layout, reach) for reach in (NEAR, FAR, 0))
-        places = len(self._far.scores)
-        self.reach = places / layout.columns, places / layout.rows
+        self._near, self._far, self._exact = (Window(layout, each) for each in (NEAR, FAR, 0))
+        self.reach = self._far.reach
         self._usual_move = USUAL_MOVE * SPACING * settings.parts
         self._freedom = np.array([1, 1, settings.scale, settings.stretch, settings.angle], float)
-        self._trust = np.array(TRUST)
         self._found = np.zeros(SCORE + 1)
         self._near.look(frame, pose)
         self._model = Model(layout, self._near, settings)
@@ -59,7 +57,6 @@ class MultiTemplateMeanShift:
         candidates = self._candidates(window, starts, settings.steps)
         by_score = self._model.regressing
         centre_of(candidates, settings.threshold, self._usual_move, by_score, self._found)
-        self._found *= self._trust
         return self._match(window, self._found)
 
     def score(self, frame: Frame, poses: Sequence[Pose]) -> list[float]:
@@ -75,27 +72,27 @@ class MultiTemplateMeanShift:
         self._climb(self._far, *self._model.summary, self._settings.steps, places)
         matches: list[Match] = []
         for place in places[np.argsort(-places[:, SCORE])]:
-            match = self._match(self._far, place * self._trust)
+            match = self._match(self._far, place)
             if all(match.pose.distance(better.pose) > around.side / 4 for better in matches):
                 matches.append(match)
         return matches
 
     def learn(self, frame: Frame, pose: Pose) -> None:
         self._model.learn(self._near, self._found)
+        last = self._expected()
+        jumped = last is None or pose.distance(last) > JUMP * pose.side
+        self._path = (pose,) if jumped else (*self._path[1 - PATH_FRAMES :], pose)
         self._second_templates, self._motion = (), None
-        self._path = (*self._path[1 - PATH_FRAMES :], pose)
 
     def miss(self, frame: Frame) -> Pose | None:
-        settings, path = self._settings, self._path
-        self._path = (*path[1 - PATH_FRAMES :], None)
-        guess = next(filter(None, reversed(path)), None)
-        if guess is None:
-            self._second_templates = ()
-            return None
-        if settings.kalman:
-            state = kalman.estimate(path) if self._motion is None else self._motion
+        settings = self._settings
+        if settings.kalman and any(self._path):
+            state = kalman.estimate(self._path) if self._motion is None else self._motion
             self._motion, _ = kalman.advance(state)
-            guess = guess.at(*self._motion[:2].tolist())
+        guess = self._expected()
+        self._path, self._second_templates = (*self._path[1 - PATH_FRAMES :], None), ()
+        if guess is None:
+            return None
         if settings.second_templates:
             window, offsets = self._near, self._model.offsets
             areas = self._starts(window, frame, guess, settings.second_templates, self._usual_move)
@@ -113,6 +110,11 @@ class MultiTemplateMeanShift:
         twin = copy.copy(self)
         twin._model, twin._found = self._model.copy(), self._found.copy()
         return twin
+
+    def _expected(self) -> Pose | None:
+        """The last sighting, carried onward if it is lost. None once that is long ago."""
+        last = next(filter(None, reversed(self._path)), None)
+        return last if last is None or self._motion is None else last.at(*self._motion[:2].tolist())
 
     def _starts(self, window: Window, frame: Frame, pose: Pose, count: int, fade: float) -> Doubles:
         """Look around a pose, and return the best places of the coarse grid."""
@@ -138,4 +140,6 @@ class MultiTemplateMeanShift:
         climb(window.cells, self._model.offsets, weights, intercept, self._freedom, steps, places)
 
     def _match(self, window: Window, place: Doubles) -> Match:
+        """Settle a place, which changes it, and say where in the frame it is."""
+        settle(place, self._model.spread, len(self._model.offsets))
         return Match(window.pose_at(place), self._model.strength(place[SCORE]))

@@ -4,10 +4,11 @@ import copy
 from typing import Self
 
 import numpy as np
+from numba import carray
 
 from keepsight.features.histograms import BINS
 from keepsight.kernel import Floats, kernel
-from keepsight.lanes import aligned_zeros
+from keepsight.lanes import aligned_zeros, on_stack
 from keepsight.meanshift.parts import (
     ANGLE,
     SCALE,
@@ -19,6 +20,7 @@ from keepsight.meanshift.parts import (
     Y,
     describe,
     part_offsets,
+    squared_motion,
 )
 from keepsight.meanshift.regression import Regression
 from keepsight.meanshift.survey import best_places, gather, survey
@@ -29,11 +31,12 @@ from keepsight.settings import MeanShift
 RIVALS = 8  # places in the surroundings that are learnt from in each frame
 CLEARANCE = 1.2  # cells between the target and a rival
 PROBE = 0.14  # how far a near miss is off in scale, stretch or angle
-TOLERANCE = 0.85  # the cells that parts may be off, for a similarity of 0.6
+KNOWN = 0.85  # a target that has not moved, and scores this much, has nothing to teach
+TOLERANCE = 0.75  # the cells that parts may be off, for a similarity of 0.6
 BACKGROUND = 0.8  # the share of the surroundings' descriptor that a template's weights lose
 FIRST_ROUNDS, FIRST_RIDGE = 4, 0.1  # for a box that is certain
 LEVEL_RATE = 0.05
-FIRST_USUAL = 0.8
+FIRST_USUAL = 0.7  # of the first view's lead over its rivals, which later views keep
 MIN_CONTRAST = 0.05
 
 
@@ -48,20 +51,20 @@ class Model:
     def __init__(self, layout: Layout, window: Window, settings: MeanShift) -> None:
         self._settings = settings
         self.offsets = part_offsets(layout.columns, layout.rows)
-        self._spread = float((self.offsets**2).sum(1).mean())
+        self.spread = float((self.offsets**2).sum(1).mean())
         self._templates = Templates(self.offsets, settings)
         self._turn = 0
         # A lesson's samples: the result, near misses, rivals, and two templates.
         free = {SCALE: settings.scale, STRETCH: settings.stretch, ANGLE: settings.angle}
-        axes = np.eye(SCORE + 1)[[axis for axis, on in free.items() if on]] * PROBE
-        self._probes = np.concatenate([np.zeros((1, SCORE + 1)), axes, -axes])
+        misses = np.eye(SCORE + 1)[[axis for axis, on in free.items() if on]] * PROBE
+        self._probes = np.concatenate([np.zeros((1, SCORE + 1)), misses, -misses])
         self._places = np.zeros((len(self._probes) + RIVALS, SCORE + 1))
         self._samples = aligned_zeros(len(self._places) + 2, len(self.offsets), BINS)
         self._similarities = np.ones(len(self._samples))
         self._surroundings = np.zeros_like(self._samples[0])
         self._regression = Regression(self._surroundings, settings.pool)
-        self._usual, self._floor = FIRST_USUAL, 0.0
         self.take(window, 1.0)
+        self._calibrate(window)
 
     @property
     def regressing(self) -> bool:
@@ -85,18 +88,32 @@ class Model:
         for _ in range(FIRST_ROUNDS):
             survey(window.cells, *self.summary, window.grid, window.scores)
             self._study(window, middle, rate, FIRST_RIDGE)
-        self._floor += rate * (self._rival_score() - self._floor)
 
     def learn(self, window: Window, place: Doubles) -> None:
         """Learn a place in a window that has been surveyed, and its score."""
-        self._study(window, place, self._settings.learning_rate, self._settings.ridge)
+        regressed = self.regressing
         self._usual += LEVEL_RATE * (float(place[SCORE]) - self._usual)
+        if regressed and place[SCORE] > KNOWN and not np.count_nonzero(place[:SCORE]):
+            return
+        self._study(window, place, self._settings.learning_rate, self._settings.ridge)
         self._floor += LEVEL_RATE * (self._rival_score() - self._floor)
+        if self.regressing != regressed:
+            self._calibrate(window)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
         twin._templates, twin._regression = self._templates.copy(), self._regression.copy()
         return twin
+
+    def _calibrate(self, window: Window) -> None:
+        """Set the range of scores from the window just studied, when the way of scoring is new."""
+        weights, intercept = self.summary
+        survey(window.cells, weights, intercept, window.grid, window.scores)
+        x, y = self._places[0, [X, Y]]
+        best_places(window.scores, x, y, CLEARANCE, np.inf, self._places[-RIVALS:])
+        self._floor = self._rival_score()
+        own = intercept + float(np.vdot(weights, self._samples[0]))
+        self._usual = self._floor + FIRST_USUAL * (own - self._floor)
 
     def _study(self, window: Window, place: Doubles, rate: float, ridge: float) -> None:
         settings, samples, probes = self._settings, self._samples, len(self._probes)
@@ -106,17 +123,19 @@ class Model:
         best_places(window.scores, place[X], place[Y], CLEARANCE, np.inf, rivals)
         gather(window.grid, window.scores, rivals, samples[probes:])
         # The copies take turns, so that a frame costs the same however many there are.
-        self._turn = self._turn % max(len(self._templates.variants) - 1, 1) + 1
-        turn = min(self._turn, len(self._templates.variants) - 1)
+        copies = len(self._templates.variants) - 1
+        self._turn = turn = self._turn % copies + 1 if copies else 0
         self._templates.renew(0, samples[0], rate)
-        if turn:
+        if self._templates.variants[turn].shear:
             self._renew(turn, window, place, rate)
+        elif turn:
+            self._templates.renew(turn, samples[0], rate)
         if not self.regressing:
             around = samples[probes:-2].mean(0) if settings.background else 0
             self._surroundings = self._surroundings + rate * (around - self._surroundings)
             self._weigh_templates()
         if settings.regression:
-            self._pool(turn, ridge)
+            self._pool(turn, ridge if self.regressing else min(ridge, FIRST_RIDGE))
 
     def _renew(self, index: int, window: Window, place: Doubles, rate: float) -> None:
         sheared = place[None].copy()
@@ -136,7 +155,7 @@ class Model:
         samples, similarities = self._samples, self._similarities
         samples[-2], samples[-1] = self._templates.descriptors[0], self._templates.descriptors[turn]
         if self._settings.background:
-            nearness(self._places, self._spread, TOLERANCE, similarities)
+            nearness(self._places, self.spread, similarities)
             similarities[-1] = self._templates.variants[turn].likeness
         else:
             target = samples[-2] / max(np.vdot(samples[-2], samples[-2]), MIN_CONTRAST)
@@ -148,13 +167,10 @@ class Model:
 
 
 @kernel
-def nearness(places: Doubles, spread: float, tolerance: float, similarities: Doubles) -> None:
-    """A Gaussian of how far the parts of each place are from those of the first.
-
-    `spread` is the parts' mean squared distance from the middle of the box.
-    """
+def nearness(places: Doubles, spread: float, similarities: Doubles) -> None:
+    """A Gaussian of how far the parts of each place are from those of the first."""
+    change = carray(on_stack(places, SCORE), SCORE)
     for index in range(len(places)):
-        square = 0.0
-        for axis in range(SHEAR):
-            square += (places[index, axis] - places[0, axis]) ** 2 * (1 if axis <= Y else spread)
-        similarities[index] = np.exp(-0.5 * square / tolerance**2)
+        for column in range(SCORE):
+            change[column] = places[index, column] - places[0, column]
+        similarities[index] = np.exp(-0.5 * squared_motion(change, spread) / TOLERANCE**2)

@@ -24,8 +24,8 @@ X, Y, SCALE, STRETCH, ANGLE, SHEAR, SCORE = range(7)
 """The columns of a table of places."""
 
 SPACING = 2  # cells between parts
-RADIUS = 1.35  # of a part's kernel, in cells
-SOFTNESS = 0.5  # cells are not points, so the kernel's rim covers some of them in part
+RADIUS = 1.6  # of a part's kernel, in cells
+SOFTNESS = 0.5  # cells are not points: the rim is rounded, or scores would ripple between them
 DIRECTION_SHARE = np.float32(0.4)
 TONE_SHARE = np.float32(1) - DIRECTION_SHARE  # colour and texture
 FLAT = np.float32(0.15)  # the edge votes of a part with nothing in it but noise
@@ -71,6 +71,16 @@ def moved_part(
 ) -> tuple[float, float]:
     across, down = offsets[part, 0], offsets[part, 1]
     return across * axes[0] + down * axes[2], across * axes[1] + down * axes[3]
+
+
+@inline
+def squared_motion(change: Doubles, spread: float) -> float:
+    """The mean of the squared distances that a change of place moves the parts.
+
+    `spread` is their mean squared distance from the middle of the box.
+    """
+    shape = change[SCALE] ** 2 + change[STRETCH] ** 2 + change[ANGLE] ** 2
+    return float(change[X] ** 2 + change[Y] ** 2 + spread * shape)
 
 
 @inline

@@ -36,13 +36,18 @@ class Layout(NamedTuple):
             (settings.colour, settings.texture, settings.directions),
         )
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """The target's width and height in cells. A lone part's kernel must fit inside it."""
+        return max(SPACING * self.columns, SPACING + 1), max(SPACING * self.rows, SPACING + 1)
+
 
 class Window:
-    """Scratch space for looking `reach` target sizes each way from a pose."""
+    """Scratch space for looking `distance` target sizes each way from a pose."""
 
-    def __init__(self, layout: Layout, reach: float) -> None:
-        self._layout, self._reach = layout, reach
-        margin = math.ceil(reach * math.sqrt(layout.columns * layout.rows) - 0.25)
+    def __init__(self, layout: Layout, distance: float) -> None:
+        self._layout, self._distance = layout, distance
+        margin = math.ceil(distance * math.sqrt(layout.columns * layout.rows) - 0.25)
         rows, columns = layout.rows + 2 * margin, layout.columns + 2 * margin
         self.scores = aligned_zeros(2 * margin + 1, 2 * margin + 1)
         self.grid = aligned_zeros(rows, columns, BINS)
@@ -50,12 +55,13 @@ class Window:
         high, wide = (side * layout.cell_pixels + 2 for side in self.cells.shape[:2])
         self._patch = aligned_zeros(3, high, wide)
         self._votes = np.array(layout.votes, np.float32)
-        part_pixels = SPACING * layout.cell_pixels
-        self._span = wide / (layout.columns * part_pixels), high / (layout.rows * part_pixels)
+        self._size = across, down = layout.size
+        self._span = wide / (across * layout.cell_pixels), high / (down * layout.cell_pixels)
+        self.reach = SPACING * len(self.scores) / across, SPACING * len(self.scores) / down
         self._pose = Pose(0, 0, 1, 1)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Window, (self._layout, self._reach)
+        return Window, (self._layout, self._distance)
 
     def look(self, frame: Frame, pose: Pose) -> None:
         self._pose = pose
@@ -64,10 +70,9 @@ class Window:
 
     def pose_at(self, place: Doubles) -> Pose:
         x, y, scale, stretch, angle, _ = place[:SCORE].tolist()
-        pose, layout = self._pose, self._layout
-        across, down = x * pose.width / layout.columns, y * pose.height / layout.rows
+        pose = self._pose
         return Pose(
-            *pose.point(across / SPACING, down / SPACING),
+            *pose.point(x * pose.width / self._size[0], y * pose.height / self._size[1]),
             pose.width * math.exp(scale + stretch),
             pose.height * math.exp(scale - stretch),
             pose.angle + angle,

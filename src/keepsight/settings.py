@@ -114,7 +114,7 @@ class MeanShift(_Common):
         second_templates: How many areas of a failed frame propose positions in the next.
         kalman: Carry a lost target onward with an extended Kalman filter.
         regression: Let a regression take over from the templates once its pool is full.
-        pool: The samples that fill the pool. A frame gives 11 to 17.
+        pool: The samples that fill the pool. A frame gives about 15.
         ridge: How firmly the regression is tied to its last state. Higher resists occluders
             better, and follows a change of look more slowly.
     """

@@ -34,11 +34,13 @@ TEMPLATE = described(window_on(START).cells, np.zeros((1, SCORE + 1)))[0]
 def test_a_part_is_the_root_of_a_histogram_under_the_epanechnikov_kernel(x, y):
     cells = np.random.default_rng(0).uniform(1, 2, (9, 9, BINS)).astype(np.float32)
     down, across = np.mgrid[-4:5, -4:5]
-    kernel = np.maximum(1 - ((across - x) ** 2 + (down - y) ** 2) / parts.RADIUS**2, 0)
+    height = 1 - ((across - x) ** 2 + (down - y) ** 2) / parts.RADIUS**2
+    rounding = np.linspace(-parts.SOFTNESS, parts.SOFTNESS, 999)
+    kernel = np.maximum(height[..., None] + rounding, 0).mean(-1)
     tones, edges = np.split(np.einsum("yx,yxb->b", kernel, cells), [DIRECTIONS])
     expected = np.r_[0.6 * tones / tones.sum(), 0.4 * edges / edges.sum()]
     (roots,) = described(cells, np.array([[x, y, 0, 0, 0, 0, 0]]), part_offsets(1, 1))[0]
-    assert roots**2 == pytest.approx(expected, rel=0.06)  # our kernel has a rounded rim
+    assert roots**2 == pytest.approx(expected, rel=0.002)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ X, Y, SCALE, STRETCH, ANGLE, SHEAR, SCORE = range(7)
 
 SPACING = 2  # cells between parts
 RADIUS = 1.6  # of a part's kernel, in cells
-SOFTNESS = 0.5  # cells are not points: the rim is rounded, or scores would ripple between them
+SOFTNESS = 0.5  # the kernel's rim is rounded over this much height, or scores ripple between cells
 DIRECTION_SHARE = np.float32(0.4)
 TONE_SHARE = np.float32(1) - DIRECTION_SHARE  # colour and texture
 FLAT = np.float32(0.15)  # the edge votes of a part with nothing in it but noise

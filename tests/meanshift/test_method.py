@@ -15,7 +15,7 @@ from tests.meanshift.scenes import START, follow, picture, scene, started
 
 PATH = [START.at(100 + 3.3 * step, 120 - 1.2 * step) for step in range(1, 25)]
 PICTURES = [picture(pose) for pose in PATH]
-CHANGES = {"parts": 3, "starts": 0, "steps": 1, "threshold": 0.0, "templates": 9, "pool": 120}
+CHANGES = {"parts": 3, "starts": 0, "steps": 1, "templates": 9, "pool": 120}
 CHANGES |= {"learning_rate": 0.3, "ridge": 0.3}
 CHANGES |= {each.name: not each.default for each in fields(MeanShift) if each.type is bool}
 for name in ("kalman", *(each.name for each in fields(_Common))):
@@ -58,6 +58,12 @@ def test_each_setting_changes_the_track_and_keeps_the_target(name, value):
     assert matches != follow(started(), PICTURES)
     assert worst_error(matches) < 5
     assert all(match.strength > 0.4 for match in matches)
+
+
+def test_a_lower_threshold_averages_more_templates_candidates():
+    best, mean = (follow(started(regression=False, threshold=t), PICTURES) for t in (1.0, 0.0))
+    assert mean[0].strength < best[0].strength
+    assert worst_error(mean) < 5
 
 
 def test_the_papers_own_form_follows_a_target():

@@ -23,6 +23,7 @@ from keepsight.settings import MeanShift
 
 NEAR, FAR = 0.67, 1.8  # how far `locate` and `scan` look each way, in target sizes
 USUAL_MOVE = 1.3  # target sizes from the guess, at which a score counts for 0.6 of itself
+HOPEFUL = 0.7  # the share of the best start's score that makes another worth climbing from
 SCAN_STARTS = 6
 JUMP = 1.5  # target sizes; the path before a longer step says nothing of the motion after it
 PATH_FRAMES = 20  # that the Kalman filter is run over, and then predicts for
@@ -50,6 +51,8 @@ class MultiTemplateMeanShift:
         starts = self._starts(window, frame, guess, settings.starts, self._usual_move)
         if not settings.starts:
             starts = np.zeros((1, SCORE + 1))
+        elif starts[0, SCORE] > 0:
+            starts = starts[starts[:, SCORE] >= HOPEFUL * starts[0, SCORE]]
         for template in self._second_templates:
             proposal = np.zeros((1, SCORE + 1))
             self._climb(window, template, 0.0, settings.steps, proposal)

@@ -12,6 +12,7 @@ from keepsight.pipeline.job import Pass
 from keepsight.pipeline.runner import TimedFrame
 
 MAX_LANES = 16  # by default; one decoder does not feed more
+IDLE_ROUNDS = 4  # batches in a row, before a lane is given more
 PASSES_PER_PROCESS = 2  # with fewer, decoding is most of the work
 STEPS_PER_PROCESS = 4000  # with fewer, starting a process costs more than it saves
 
@@ -23,6 +24,8 @@ class Lane:
         self.passes: list[Pass] = []
         self.thread = ThreadPoolExecutor(1)
         self.worker: worker.Worker | None = None
+        self.latest: Future[int] | None = None
+        self.idle_rounds = 0
 
     def release(self) -> Pass:
         """Give up a pass, with its runner. The lane must be idle."""
@@ -60,17 +63,15 @@ class Crew:
             self._dismiss_finished()
             return
         self.wait(leave=worker.SLOTS - 1)
-        if self._uneven():
-            self.wait()
-            while self._uneven():
-                self.add(max(self._lanes, key=_load).release())
+        self._balance()
         shared, started = None, []
         for lane in filter(_load, self._lanes):
             if self._shared and lane.worker and lane.worker.ready:
                 shared = shared or self._shared.share(batch)
-                started.append(lane.thread.submit(_take_away, [*lane.passes], shared, lane.worker))
+                lane.latest = lane.thread.submit(_take_away, [*lane.passes], shared, lane.worker)
             else:
-                started.append(lane.thread.submit(_take_here, [*lane.passes], batch, self._stop))
+                lane.latest = lane.thread.submit(_take_here, [*lane.passes], batch, self._stop)
+            started.append(lane.latest)
         self._batches.append(started)
 
     def wait(self, leave: int = 0) -> None:
@@ -103,9 +104,18 @@ class Crew:
         if self._shared:
             self._shared.close()
 
-    def _uneven(self) -> bool:
-        loads = [_load(lane) for lane in self._lanes]
-        return max(loads) > min(loads) + 1
+    def _balance(self) -> None:
+        """Move a pass to a lane that keeps running out of work from one that does not."""
+        for lane in self._lanes:
+            lane.idle_rounds = 0 if lane.latest and not lane.latest.done() else lane.idle_rounds + 1
+        idle = max(self._lanes, key=lambda lane: lane.idle_rounds)
+        behind = [lane for lane in self._lanes if not lane.idle_rounds and _load(lane) > 1]
+        if behind and idle.idle_rounds >= IDLE_ROUNDS:
+            self.wait()
+            idle.idle_rounds = 0
+            fullest = max(behind, key=_load)
+            for _ in range((_load(fullest) + 14) // 16):  # one, or a sixteenth of many
+                idle.passes.append(fullest.release())
 
     def _dismiss_finished(self) -> None:
         for lane in self._lanes:

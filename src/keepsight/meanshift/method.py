@@ -21,10 +21,10 @@ from keepsight.meanshift.window import Layout, Window
 from keepsight.method import Match
 from keepsight.settings import MeanShift
 
-NEAR, FAR = 0.67, 1.8  # how far `locate` and `scan` look each way, in target sizes
+NEAR, FAR = 0.67, 1.35  # how far `locate` and `scan` look each way, in target sizes
 USUAL_MOVE = 1.3  # target sizes from the guess, at which a score counts for 0.6 of itself
 HOPEFUL = 0.7  # the share of the best start's score that makes another worth climbing from
-SCAN_STARTS = 6
+SCAN_STARTS = 3
 JUMP = 1.5  # target sizes; the path before a longer step says nothing of the motion after it
 PATH_FRAMES = 20  # that the Kalman filter is run over, and then predicts for
 

@@ -22,7 +22,8 @@ from keepsight.meanshift.parts import (
     lay_kernel,
 )
 
-_MAX_PLACES = 1024
+_MAX_SIDE = 32  # of a grid of scores
+_MAX_PLACES, _ROW_ROOM = _MAX_SIDE**2, _MAX_SIDE * LANES
 
 
 @kernel
@@ -35,18 +36,28 @@ def survey(cells: Floats, weights: Floats, intercept: float, grid: Floats, score
             x, y = _position(grid, row, column)
             top, left = lay_kernel(cells, x, y, kernels)
             describe_part(cells, top, left, kernels, share, grid[row, column])
+    sums = carray(on_stack(cells, _ROW_ROOM), (_MAX_SIDE, LANES))
     wide = grid.shape[1] - scores.shape[1] + 1
     for row in range(scores.shape[0]):
         for column in range(scores.shape[1]):
-            sums = splat(0)
-            for down in range(len(weights) // wide):
-                for across in range(wide):
-                    part = splat(0)
-                    for first in range(0, BINS, LANES):
-                        roots = load(grid, (row + down, column + across, first))
-                        part += roots * load(weights, (down * wide + across, first))
-                    sums += part
-            scores[row, column] = intercept + total(sums)
+            store(sums, (column,), splat(0))
+        for part in range(len(weights)):
+            _add_part(grid[row + part // wide, part % wide :], weights[part], scores.shape[1], sums)
+        for column in range(scores.shape[1]):
+            scores[row, column] = intercept + total(load(sums, (column,)))
+
+
+@inline
+def _add_part(line: Floats, weights: Floats, count: int, sums: Floats) -> None:
+    """Add one part's products to a row of places. Its weights stay in registers meanwhile."""
+    held = carray(on_stack(weights, BINS), BINS)
+    for first in range(0, BINS, LANES):
+        store(held, (first,), load(weights, (first,)))
+    for column in range(count):
+        products = load(sums, (column,))
+        for first in range(0, BINS, LANES):
+            products += load(line, (column, first)) * load(held, (first,))
+        store(sums, (column,), products)
 
 
 @inline

@@ -24,6 +24,10 @@ class Box(NamedTuple):
     def centre(self) -> Point:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def zoomed(self, across: float, down: float) -> "Box":
+        """The same box in a picture that is enlarged by these factors."""
+        return Box(self.x * across, self.y * down, self.width * across, self.height * down)
+
     def overlap(self, other: "Box") -> float:
         """Intersection over union, from 0 to 1."""
         across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
@@ -87,11 +91,12 @@ class Pose(NamedTuple):
     def corners(self) -> tuple[Point, Point, Point, Point]:
         """Clockwise from the corner that is top-left at angle 0."""
         across, down = self.width / 2, self.height / 2
+        (x0, y0), (x1, y1) = self.point(-across, -down), self.point(across, -down)
         return (
-            self.point(-across, -down),
-            self.point(across, -down),
-            self.point(across, down),
-            self.point(-across, down),
+            (x0, y0),
+            (x1, y1),
+            (2 * self.x - x0, 2 * self.y - y0),
+            (2 * self.x - x1, 2 * self.y - y1),
         )
 
     def point(self, across: float, down: float) -> Point:
@@ -109,6 +114,18 @@ class Pose(NamedTuple):
 
     def scaled(self, across: float, down: float) -> "Pose":
         return Pose(self.x, self.y, self.width * across, self.height * down, self.angle)
+
+    def fitted_to(self, box: Box) -> "Pose":
+        """The pose at this angle whose `box` is the given one."""
+        cos2, sin2 = math.cos(self.angle) ** 2, math.sin(self.angle) ** 2
+        if abs(cos2 - sin2) > 0.5:
+            width2 = (box.width**2 * cos2 - box.height**2 * sin2) / (cos2 - sin2)
+            height2 = (box.height**2 * cos2 - box.width**2 * sin2) / (cos2 - sin2)
+            if min(width2, height2) >= MIN_SIDE**2:
+                return Pose(*box.centre, math.sqrt(width2), math.sqrt(height2), self.angle)
+        # Near a diagonal, an upright box says nothing of the target's shape.
+        zoom = Pose.of(box).side / Pose.of(self.box).side
+        return self.at(*box.centre).scaled(zoom, zoom)
 
     def distance(self, other: "Pose") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)

@@ -50,17 +50,24 @@ class Frame:
         mixing: The 3x4 affine map from plane values to brightness (0 to 1) and two colour
             differences (-0.5 to 0.5). None until `with_levels`, where the type does not
             say which values are black and white.
+        zoom: Stored pixels per unit of the coordinates that poses use, across and down.
     """
 
     planes: tuple[NDArray[Any], ...]
     layout: NDArray[np.int64]
     mixing: NDArray[np.float32] | None
+    zoom: tuple[float, float] = (1.0, 1.0)
 
     @property
     def size(self) -> tuple[int, int]:
-        """Width and height in pixels."""
+        """Width and height."""
         height, width = self.planes[0].shape
-        return width, height
+        return round(width / self.zoom[0]), round(height / self.zoom[1])
+
+    def stretched_to(self, size: tuple[int, int]) -> "Frame":
+        """The same pixels, addressed as if the frame had this width and height."""
+        height, width = self.planes[0].shape
+        return replace(self, zoom=(width / size[0], height / size[1]))
 
     @staticmethod
     def of(image: Image) -> "Frame":
@@ -122,7 +129,9 @@ def _yuv_mixing(bits: int, full_range: bool, bt709: bool) -> NDArray[np.float32]
     unit = 2 ** (bits - 8)
     spans = np.full(3, 2**bits - 1) if full_range else unit * np.array([219, 224, 224])
     black = (0 if full_range else 16 * unit, 128 * unit, 128 * unit)
-    return _mixing(_FROM_RGB @ np.linalg.inv(to_yuv) / spans, black)
+    matrix = _FROM_RGB @ np.linalg.inv(to_yuv)
+    matrix[0] = 1, 0, 0  # near enough, and brightness alone then reads one plane
+    return _mixing(matrix / spans, black)
 
 
 def _pixels_of(image: Any) -> NDArray[Any]:

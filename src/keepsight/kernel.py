@@ -1,9 +1,12 @@
 """How every kernel is compiled: fast float maths, no GIL, cached on disk."""
 
 import logging
+import re
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -19,8 +22,19 @@ _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 _OPTIONS = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+@cache
+def _fingerprint() -> int:
+    """Changes with any source that is compiled."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return zlib.crc32(
+        b"".join(text for text in sources if re.search(rb"\n@(kernel|inline)|numba", text))
+    )
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
+    # numba keys its cache on the name and the kernel's own file, not on the files it draws on.
+    function.__qualname__ += f"_{_fingerprint():08x}"
     compiled = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no writable folder anywhere: compile in each process
         compiled.enable_caching()

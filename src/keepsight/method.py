@@ -36,6 +36,9 @@ class Method(Protocol):
     def learn(self, frame: Frame, pose: Pose) -> None:
         """Adapt to the target at the pose that the last call of `locate` found."""
 
+    def miss(self, frame: Frame) -> Pose | None:
+        """Hear that the target is lost in this frame. May predict where it is."""
+
     def move(self, frame: Frame, pose: Pose) -> None:
         """Take a pose from outside as certain, and learn it, keeping what was learnt before."""
 

@@ -17,8 +17,8 @@ class _Common:
     Attributes:
         scan: Look for a lost target by sliding the method's model over the whole frame.
         edge_boxes: Look for it among Edge Boxes proposals.
-        distance_prior: How much nearness to the last known place counts when choosing among
-            candidates (1 - beta in Eq. 33 of the coupled-filters paper).
+        distance_prior: The log odds that a candidate gains by being at the last known place
+            (the second term of Eq. 33 in the coupled-filters paper).
         look_alikes: Remember what stood beside the target, and never take it for the target.
     """
 
@@ -26,7 +26,7 @@ class _Common:
 
     scan: bool = True
     edge_boxes: bool = False
-    distance_prior: float = _within(0.15, 0, 1)
+    distance_prior: float = _within(1.3, 0)
     look_alikes: bool = True
 
     def __post_init__(self) -> None:
@@ -64,6 +64,10 @@ class Correlation(_Common):
         learning_rate: The share of the newly solved filter in the next one (Eq. 34).
         update_threshold: Learn only from peaks above this share of the usual peak (T0).
         scale: Follow the target's size.
+        angle: Follow its turning in the plane of the picture.
+        colour_vote: Let the colours that set it off from its surroundings vote on its place.
+        outline: Draw the box of a soft target towards the patch of those colours.
+        anchor: Align to the last given box's picture while the target still looks like it.
     """
 
     name: ClassVar[str] = "correlation"
@@ -74,12 +78,16 @@ class Correlation(_Common):
     mask: bool = True
     temporal_gradients: float = _within(20.0, 0)
     temporal_texture: float = _within(20.0, 0)
-    coupling: float = _within(0.0, -0.5)
+    coupling: float = _within(0.3, -0.5)
     admm_rounds: int = _within(1, 1, 100)
     peak_fusion: bool = True
-    learning_rate: float = _within(0.15, 0, 1)
+    learning_rate: float = _within(0.2, 0, 1)
     update_threshold: float = _within(0.2, 0)
     scale: bool = True
+    angle: bool = True
+    colour_vote: bool = True
+    outline: bool = True
+    anchor: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,4 +1,4 @@
-"""A 1-D correlation filter along one way in which a pose can change: size, shape or angle.
+"""A 1-D correlation filter along one way in which a pose can change: size or angle.
 
 It follows the scale filter of DSST (Danelljan et al., 2014): the samples are the target seen at
 evenly stepped poses, and the filter learns to answer at the middle one.
@@ -20,7 +20,6 @@ from keepsight.frame import Frame
 from keepsight.kernel import Floats, kernel
 from keepsight.lanes import LANES, aligned_zeros, load, splat, store, total
 
-CELLS = 7.0  # along the side of a square target
 PADDING = 1.1
 RIDGE = 0.01  # as a share of the mean energy
 LABEL_WIDTH = 1.0  # steps
@@ -41,10 +40,12 @@ class Axis(NamedTuple):
 
 
 class AxisFilter:
-    def __init__(self, shape: Pose, axis: Axis) -> None:
+    """Each sample covers the target with about `cells` x `cells`."""
+
+    def __init__(self, shape: Pose, axis: Axis, cells: float) -> None:
         self.axis, count = axis, axis.samples
         stretch = min(max(math.sqrt(shape.width / shape.height), 0.6), 1 / 0.6)
-        rows, columns = round(CELLS / stretch), round(CELLS * stretch)
+        rows, columns = round(cells / stretch), round(cells * stretch)
         unit = Pose(1, 1, PADDING, PADDING)
         self._factors = np.array([axis.moved(unit, steps) for steps in centred(count).tolist()])
         self._turns = self._factors * (0, 0, 0, 0, 1)
@@ -75,11 +76,14 @@ class AxisFilter:
         gradient_cells(self._patches, self._cells)
         multiply(self._basis, self._cells.reshape(1, self.axis.samples, -1), self._sample)
 
-    def steps(self) -> float:
-        """How far along the axis the target lies from the pose that was looked at."""
+    def steps(self) -> tuple[float, float]:
+        """How far along the axis the target lies from the pose that was looked at.
+
+        Also the height of the peak, which is near 1 only for a rigid target.
+        """
         _correlate(self._sample[0], self._template, self._energy, self._agreement)
         response = self._to_response @ self._agreement
-        return (summit(response[None])[1] - len(response) // 2) / FINENESS
+        return (summit(response[None])[1] - len(response) // 2) / FINENESS, float(response.max())
 
     def learn(self, steps: float, rate: float) -> None:
         """Blend the samples in, shifted so that the target lies `steps` along the axis."""

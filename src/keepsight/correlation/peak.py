@@ -45,3 +45,14 @@ def summit(surface: Floats) -> tuple[float, float]:
     if 0 < column < columns - 1:
         across = _vertex(surface[row, column - 1], top, surface[row, column + 1])
     return row + down, column + across
+
+
+def summits(surface: Floats, count: int, gap: int) -> list[tuple[float, float, float]]:
+    """The row, column and height of the highest few points, `gap` apart. Flattens the surface."""
+    found = []
+    for _ in range(count):
+        row, column = summit(surface)
+        r, c = round(row), round(column)
+        found.append((row, column, float(surface[r, c])))
+        surface[max(r - gap, 0) : r + gap + 1, max(c - gap, 0) : c + gap + 1] = 0
+    return found

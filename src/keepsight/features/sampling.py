@@ -16,10 +16,14 @@ from keepsight.frame import Frame
 from keepsight.kernel import Floats, inline, kernel
 from keepsight.lanes import on_stack, peek
 
-MAX_COLUMNS = 256
-_ROOM = 4 * MAX_COLUMNS
+MAX_COLUMNS = 256  # of a patch, for the kernels that keep one of its rows on the stack
+CHUNK = 256  # patch pixels worked on at once, whatever rows they are in
+_ROOM = 4 * CHUNK
+_WORDS = np.empty(0, np.uint32)
 
 Poses = NDArray[np.float64]
+Layout = NDArray[np.int64]
+Pair = tuple[float, float]
 
 
 def sample(frame: Frame, pose: Pose, patch: Floats) -> bool:
@@ -32,52 +36,71 @@ def sample(frame: Frame, pose: Pose, patch: Floats) -> bool:
 
 def sample_many(frame: Frame, poses: Poses, patches: Floats) -> bool:
     """`sample` for poses (count, 5) and patches (count, planes, rows, columns)."""
-    if frame.mixing is None or patches.shape[-1] > MAX_COLUMNS:
-        raise ValueError(f"sampling needs a frame with levels, and at most {MAX_COLUMNS} columns")
+    if frame.mixing is None:
+        raise ValueError("a frame of this type can only be sampled `with_levels`")
     like = np.empty(0, frame.planes[0].dtype)
-    return _sample(like, frame.layout, frame.mixing, poses, patches)
+    return _sample(like, frame.layout, frame.mixing, frame.zoom, poses, patches)
 
 
 @kernel
 def _sample(
-    like: NDArray[Any], layout: NDArray[np.int64], mixing: Floats, poses: Poses, patches: Floats
+    like: NDArray[Any], layout: Layout, mixing: Floats, zoom: Pair, poses: Poses, patches: Floats
 ) -> bool:
-    count, _, rows, columns = patches.shape
-    values = carray(on_stack(mixing, _ROOM), (4, MAX_COLUMNS))
-    shares = carray(on_stack(mixing, _ROOM), (4, MAX_COLUMNS))
-    taps = carray(on_stack(like, _ROOM), (4, MAX_COLUMNS))
-    places = carray(on_stack(layout, MAX_COLUMNS), MAX_COLUMNS)
-    for plane in range(3):
-        for column in range(columns):
-            values[plane, column] = 0
+    count, depth, rows, columns = patches.shape
+    flat = patches.reshape(count, depth, rows * columns)
+    values = carray(on_stack(mixing, _ROOM), (4, CHUNK))
+    shares = carray(on_stack(mixing, _ROOM), (4, CHUNK))
+    taps = carray(on_stack(like, _ROOM), (4, CHUNK))
+    words = carray(on_stack(_WORDS, _ROOM), (4, CHUNK))
+    places = carray(on_stack(layout, CHUNK), CHUNK)
+    packed = like.itemsize == 1 and _is_packed(layout)
+    planes = 1 if depth == 1 and mixing[0, 1] == 0 and mixing[0, 2] == 0 else len(layout)
+    for pixel in range(CHUNK):
+        values[1, pixel] = values[2, pixel] = 0
     flaws = 0
     for index in range(count):
-        x, y, width, height, angle = (
-            poses[index, 0], poses[index, 1], poses[index, 2], poses[index, 3], poses[index, 4]
-        )  # fmt: skip
+        width, height, angle = poses[index, 2], poses[index, 3], poses[index, 4]
         cos, sin = math.cos(angle), math.sin(angle)
-        step, drop = width / columns, height / rows
-        reach = math.hypot(step * cos, drop * sin), math.hypot(step * sin, drop * cos)
-        for row in range(rows):
-            across, down = (step - width) / 2, (row + 0.5) * drop - height / 2
-            start = x + across * cos - down * sin, y + across * sin + down * cos
+        right = cos * width / columns, sin * width / columns
+        down = -sin * height / rows, cos * height / rows
+        origin = (
+            poses[index, 0] - (right[0] * (columns - 1) + down[0] * (rows - 1)) / 2,
+            poses[index, 1] - (right[1] * (columns - 1) + down[1] * (rows - 1)) / 2,
+        )
+        for start in range(0, rows * columns, CHUNK):
+            used = min(CHUNK, rows * columns - start)
             gaps = 0, 0
-            for plane in range(len(layout)):
+            for plane in range(1 if packed else planes):
                 if plane == 0 or not _same_grid(layout, plane):
-                    line = start[0], start[1], step * cos, step * sin
-                    gaps = _place_taps(layout, plane, line, reach, columns, places, shares)
-                _read_taps(like, layout[plane, 0], gaps, places, columns, taps)
-                _interpolate(taps, shares, columns, values, plane)
-            flaws += _mix(values, mixing, patches, index, row)
+                    grid = origin, right, down
+                    gaps = _place_taps(layout, plane, zoom, grid, start, columns, places, shares)
+                if packed:
+                    _read_packed(layout, gaps, places, used, words, shares, values)
+                else:
+                    _read_plane(like, layout[plane, 0], gaps, places, used, taps)
+                    for pixel in range(CHUNK):
+                        corners = taps[0, pixel], taps[1, pixel], taps[2, pixel], taps[3, pixel]
+                        values[plane, pixel] = _interpolate(corners, shares, pixel)
+            for plane in range(depth):
+                flaws += _mix(values, mixing[plane], flat[index, plane, start : start + used])
     return flaws == 0
 
 
 @inline
-def _same_grid(layout: NDArray[np.int64], plane: int) -> bool:
+def _same_grid(layout: Layout, plane: int) -> bool:
     same = True
     for field in range(1, 5):
         same &= layout[plane, field] == layout[plane - 1, field]
     return same
+
+
+@inline
+def _is_packed(layout: Layout) -> bool:
+    """Whether each pixel's three values are neighbours in memory, in either order."""
+    if len(layout) < 3 or not (_same_grid(layout, 1) and _same_grid(layout, 2)):
+        return False
+    order = layout[1, 0] - layout[0, 0]
+    return bool(abs(order) == 1 and layout[2, 0] - layout[1, 0] == order and layout[0, 2] != 0)
 
 
 @inline
@@ -88,28 +111,36 @@ def _gap(reach: float, length: int) -> int:
 
 @inline
 def _place_taps(
-    layout: NDArray[np.int64],
+    layout: Layout,
     plane: int,
-    line: tuple[float, float, float, float],
-    reach: tuple[float, float],
-    count: int,
-    places: NDArray[np.int64],
+    zoom: Pair,
+    grid: tuple[Pair, Pair, Pair],
+    start: int,
+    columns: int,
+    places: Layout,
     shares: Floats,
 ) -> tuple[int, int]:
     """Find each first tap's byte offset and the shares of the far taps; return the byte gaps."""
-    down, across, rows, columns = (
-        layout[plane, 1], layout[plane, 2], layout[plane, 3], layout[plane, 4]
-    )  # fmt: skip
-    zoom_x, zoom_y = columns / layout[0, 4], rows / layout[0, 3]
-    gap_x, gap_y = _gap(reach[0] * zoom_x, columns), _gap(reach[1] * zoom_y, rows)
-    x0, y0 = np.float32(line[0] * zoom_x - 0.5), np.float32(line[1] * zoom_y - 0.5)
-    dx, dy = np.float32(line[2] * zoom_x), np.float32(line[3] * zoom_y)
-    for column in range(count):
-        position = np.float32(np.int32(column))
-        left, shares[0, column] = _straddle(x0 + position * dx, gap_x, columns)
-        top, shares[1, column] = _straddle(y0 + position * dy, gap_y, rows)
-        places[column] = top * down + left * across
-    return gap_x * across, gap_y * down
+    row_stride, column_stride = layout[plane, 1], layout[plane, 2]
+    height, width = layout[plane, 3], layout[plane, 4]
+    zoom_x, zoom_y = zoom[0] * width / layout[0, 4], zoom[1] * height / layout[0, 3]
+    origin, right, down = grid
+    gap_x = _gap(math.sqrt(right[0] ** 2 + down[0] ** 2) * zoom_x, width)
+    gap_y = _gap(math.sqrt(right[1] ** 2 + down[1] ** 2) * zoom_y, height)
+    x0, y0 = np.float32(origin[0] * zoom_x - 0.5), np.float32(origin[1] * zoom_y - 0.5)
+    right_x, right_y = np.float32(right[0] * zoom_x), np.float32(right[1] * zoom_y)
+    down_x, down_y = np.float32(down[0] * zoom_x), np.float32(down[1] * zoom_y)
+    for pixel in range(CHUNK):
+        number = np.float32(start) + np.float32(np.int32(pixel))
+        row = np.floor((number + np.float32(0.5)) * np.float32(1 / columns))
+        column = number - row * np.float32(columns)
+        x, y = x0 + column * right_x + row * down_x, y0 + column * right_y + row * down_y
+        shares[2, pixel], shares[0, pixel] = _straddle(x, gap_x, width)
+        shares[3, pixel], shares[1, pixel] = _straddle(y, gap_y, height)
+    for pixel in range(CHUNK):  # apart, because 64-bit values halve a loop's width
+        left, top = np.int32(shares[2, pixel]), np.int32(shares[3, pixel])
+        places[pixel] = top * row_stride + left * column_stride
+    return gap_x * column_stride, gap_y * row_stride
 
 
 @inline
@@ -122,47 +153,83 @@ def _straddle(position: Any, gap: int, length: int) -> tuple[Any, Any]:
     first = first if first < last else last
     share = (position - first) * np.float32(1 / gap)
     share = share if share > zero else zero
-    return np.int32(first), share if share < one else one
+    return first, share if share < one else one
 
 
 @inline
-def _read_taps(
+def _read_plane(
     like: NDArray[Any],
     address: int,
     gaps: tuple[int, int],
-    places: NDArray[np.int64],
+    places: Layout,
     count: int,
     taps: NDArray[Any],
 ) -> None:
     """The only loop that cannot be vectorised, so it does nothing but copy."""
-    for column in range(count):
-        corner = address + places[column]
-        taps[0, column] = peek(like, corner)
-        taps[1, column] = peek(like, corner + gaps[0])
-        taps[2, column] = peek(like, corner + gaps[1])
-        taps[3, column] = peek(like, corner + gaps[0] + gaps[1])
+    for pixel in range(count):
+        corner = address + places[pixel]
+        taps[0, pixel] = peek(like, corner)
+        taps[1, pixel] = peek(like, corner + gaps[0])
+        taps[2, pixel] = peek(like, corner + gaps[1])
+        taps[3, pixel] = peek(like, corner + gaps[0] + gaps[1])
 
 
 @inline
-def _interpolate(
-    taps: NDArray[Any], shares: Floats, count: int, values: Floats, plane: int
+def _read_packed(
+    layout: Layout,
+    gaps: tuple[int, int],
+    places: Layout,
+    count: int,
+    words: NDArray[np.uint32],
+    shares: Floats,
+    values: Floats,
 ) -> None:
-    for column in range(count):
-        upper, lower = np.float32(taps[0, column]), np.float32(taps[2, column])
-        upper += (np.float32(taps[1, column]) - upper) * shares[0, column]
-        lower += (np.float32(taps[3, column]) - lower) * shares[0, column]
-        values[plane, column] = upper + (lower - upper) * shares[1, column]
+    """Read all three bytes of a tap as one 32-bit word.
+
+    The spare byte lies towards the other tap of the row, so no read leaves the caller's array.
+    """
+    lowest = min(layout[0, 0], layout[2, 0])
+    near, far = (lowest, lowest - 1) if gaps[0] > 0 else (lowest - 1, lowest)
+    _read_plane(_WORDS, near, (gaps[0] + far - near, gaps[1]), places, count, words)
+    for plane in range(3):
+        left, right = _byte_field(layout[plane, 0] - near), _byte_field(layout[plane, 0] - far)
+        for pixel in range(CHUNK):
+            corners = (
+                _byte(words[0, pixel], left),
+                _byte(words[1, pixel], right),
+                _byte(words[2, pixel], left),
+                _byte(words[3, pixel], right),
+            )
+            values[plane, pixel] = _interpolate(corners, shares, pixel)
 
 
 @inline
-def _mix(values: Floats, mixing: Floats, patches: Floats, index: int, row: int) -> int:
-    """Turn one row of plane values into the patch's planes; count those that are not finite."""
-    flaws = np.int32(0)
-    for plane in range(patches.shape[1]):
-        a, b, c, offset = mixing[plane, 0], mixing[plane, 1], mixing[plane, 2], mixing[plane, 3]
-        for column in range(patches.shape[3]):
-            value = a * values[0, column] + b * values[1, column] + c * values[2, column] + offset
-            finite = abs(value) < np.float32(1e6)
-            patches[index, plane, row, column] = value if finite else np.float32(0)
-            flaws = np.int32(flaws | np.int32(not finite))
-    return int(flaws)
+def _byte_field(position: int) -> tuple[np.uint32, np.float32]:
+    """A mask and a factor, which unlike a variable shift keep the vectors 32 bits wide."""
+    return np.uint32(255 << 8 * position), np.float32(1 / (1 << 8 * position))
+
+
+@inline
+def _byte(word: np.uint32, field: tuple[np.uint32, np.float32]) -> np.float32:
+    return np.float32(np.uint32(word & field[0])) * field[1]
+
+
+@inline
+def _interpolate(corners: tuple[Any, Any, Any, Any], shares: Floats, pixel: int) -> Any:
+    upper, lower = np.float32(corners[0]), np.float32(corners[2])
+    upper += (np.float32(corners[1]) - upper) * shares[0, pixel]
+    lower += (np.float32(corners[3]) - lower) * shares[0, pixel]
+    return upper + (lower - upper) * shares[1, pixel]
+
+
+@inline
+def _mix(values: Floats, weights: Floats, out: Floats) -> int:
+    """Turn plane values into one of the patch's planes; say whether any was not finite."""
+    a, b, c, offset = weights[0], weights[1], weights[2], weights[3]
+    flawed = False
+    for pixel in range(len(out)):
+        value = a * values[0, pixel] + b * values[1, pixel] + c * values[2, pixel] + offset
+        finite = abs(value) < np.float32(1e6)
+        out[pixel] = value if finite else np.float32(0)
+        flawed |= not finite
+    return int(flawed)

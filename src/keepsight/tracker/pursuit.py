@@ -1,0 +1,179 @@
+"""The decisions: when to doubt, when the target is lost, and when it is found again.
+
+There are three states.
+
+- Sure: a follower, and a census of look-alikes now and then.
+- In doubt: the follower goes on. What was known before the doubt gives a second opinion on it,
+  and searches the rest of the frame for something better.
+- Lost: the follower and all that it learnt in doubt are dropped, and the search gets all the time.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import cast
+
+from keepsight.box import Pose
+from keepsight.frame import Frame
+from keepsight.method import Method
+from keepsight.recovery.census import Census
+from keepsight.recovery.judge import Candidate, Judge, probability
+from keepsight.recovery.memory import Knowledge, Memory
+from keepsight.recovery.search import Search, Whereabouts
+from keepsight.settings import Settings
+from keepsight.tracker.follower import MOST_ODDS, SNAPSHOT_EVERY, Follower
+
+# Log odds.
+DOUBTFUL = 1.75  # of one frame
+GIVEN_UP = -2.1  # of the follower
+VOUCHED, CLEARED = -0.5, 1.15  # of a second opinion: it restores credit; it ends the doubt
+NEARBY_BAR, NEARBY_MARGIN = 0.4, -1.3  # for a second opinion that points a little way off
+BAR, BAR_WHILE_VISIBLE = 0.6, 0.95  # for a lead
+MARGIN = 2.15  # by which a lead must beat the follower
+ENOUGH_EVIDENCE = 1.9
+WORTH_REPORTING = -1.6  # for a lead to be the best guess
+
+# Frames.
+CALM = 18  # without a doubtful one, that end a doubt
+LONGEST_DOUBT = 100
+LONGEST_UNSEEN = 34  # that a follower goes on for
+CENSUS_EVERY = 8
+
+# Tiles a frame.
+TILES_IN_DOUBT, TILES_UNSEEN, TILES_LOST, FIRST_CENSUS = 2, 4, 6, 6
+
+
+@dataclass(slots=True)
+class _Doubt:
+    """`opinion` is the log odds that the search's knowledge gives the follower's place."""
+
+    search: Search
+    opinion: float
+    age: int = 0
+    calm: int = 0
+
+
+class Pursuit:
+    """`home` is where the target was last seen, or is predicted to be."""
+
+    def __init__(self, frame: Frame, pose: Pose, method: Method, settings: Settings) -> None:
+        self._settings, self._judge = settings, Judge()
+        self._frames = 0
+        memory = Memory(self._judge.viewer.describe(frame, [pose]))
+        self._begin(frame, Knowledge(method, memory, pose), FIRST_CENSUS)
+
+    def update(self, frame: Frame, elapsed: float) -> tuple[Pose, float]:
+        """The best guess in the next frame, and the probability that the target is there."""
+        self._frames += 1
+        self._absence += elapsed
+        if self._follower:
+            self._follow(frame, self._follower, elapsed)
+        if self._doubt and not self._follower:
+            self._search(frame, self._doubt, TILES_LOST)
+        if self._follower:
+            return self._follower.pose, probability(self._follower.odds)
+        lead = self._doubt and self._doubt.search.lead
+        if not lead:
+            return self.home, 0.0
+        guess = lead.candidate.pose if lead.odds > WORTH_REPORTING else self.home
+        return guess, probability(min(lead.odds - 3, -1.0))
+
+    def correct(self, frame: Frame, pose: Pose) -> None:
+        """Start again from a pose that is certain."""
+        if self._doubt and not (self._follower and self._follower.odds > 0):
+            method, memory, _ = self._doubt.search.known
+        else:
+            method, memory, _ = cast(Follower, self._follower).known
+        view = self._judge.viewer.describe(frame, [pose])[0]
+        self._judge.look_alikes.forget(view, pose)
+        method = method.copy()
+        method.move(frame, pose)
+        moved = pose.box.overlap(self.home.box) < 0.5
+        self._begin(frame, Knowledge(method, memory.adding(view), pose), FIRST_CENSUS * moved)
+
+    def _begin(self, frame: Frame, known: Knowledge, tiles: int) -> None:
+        self._follower: Follower | None = Follower(known, self._judge, 1.0, MOST_ODDS)
+        self._doubt: _Doubt | None = None
+        self.home, self._absence = known.pose, 0.0
+        self._census = Census(self._judge)
+        self._take_census(frame, known, tiles)
+
+    def _take_census(self, frame: Frame, known: Knowledge, tiles: int) -> None:
+        if self._settings.look_alikes:
+            self._census.advance(frame, known, tiles)
+
+    def _follow(self, frame: Frame, follower: Follower, elapsed: float) -> None:
+        dissent = min(max(self._doubt.opinion, -4), 0) if self._doubt else 0
+        found = follower.look(frame, elapsed, dissent)
+        if follower.odds <= 0 or found.continuity(min(found.strength, 1)) < DOUBTFUL:
+            if not self._doubt:
+                search = Search(frame, follower.earlier, self._judge, self._settings)
+                self._doubt = _Doubt(search, found.identity)
+            self._doubt.calm = 0
+            if follower.odds < GIVEN_UP or (follower.odds <= 0 and self._absence > LONGEST_UNSEEN):
+                self._give_up(frame, self._doubt)
+                return
+        follower.move_on(frame, found, elapsed)
+        if follower.odds > 0:
+            self.home, self._absence = found.pose, 0.0
+        if self._doubt:
+            self._question(frame, follower, found, self._doubt)
+        elif self._frames % CENSUS_EVERY == CENSUS_EVERY // 2:
+            self._take_census(frame, follower.known, 1)
+
+    def _question(self, frame: Frame, follower: Follower, found: Candidate, doubt: _Doubt) -> None:
+        """Get a second opinion and search in turn, or do both where that is urgent."""
+        doubt.age += 1
+        doubt.calm += 1
+        visible = follower.odds > 0
+        if visible and (doubt.calm > CALM or doubt.age > LONGEST_DOUBT):
+            self._doubt = None
+            return
+        if doubt.age % 2:
+            settled = self._get_second_opinion(frame, follower, found, doubt)
+            if settled or (visible and not doubt.search.evidence):
+                return
+        self._search(frame, doubt, TILES_IN_DOUBT if visible else TILES_UNSEEN)
+
+    def _get_second_opinion(
+        self, frame: Frame, follower: Follower, found: Candidate, doubt: _Doubt
+    ) -> bool:
+        """Look at the follower's place with the earlier knowledge. Say if that settled things."""
+        second = doubt.search.inspect(frame, found.pose)
+        doubt.opinion = second.identity
+        if second.pose.distance(found.pose) < 0.25 * found.pose.side:
+            if second.identity > VOUCHED:
+                follower.credit = max(follower.credit, min(second.strength, 1.0))
+            if second.identity > CLEARED and doubt.calm > 1:
+                self._doubt = None
+            return self._doubt is None
+        if second.identity > max(NEARBY_BAR, found.identity + NEARBY_MARGIN):
+            self._resume(frame, doubt, second, found.pose)
+            return True
+        doubt.opinion -= 1
+        return False
+
+    def _give_up(self, frame: Frame, doubt: _Doubt) -> None:
+        self._follower, doubt.opinion = None, -math.inf
+        self.home = doubt.search.known.pose.at(self.home.x, self.home.y)
+        for _ in range(min(doubt.age + SNAPSHOT_EVERY, 20)):  # the frames that it has not seen
+            doubt.search.known.method.miss(frame)
+
+    def _search(self, frame: Frame, doubt: _Doubt, tiles: int) -> None:
+        search, follower = doubt.search, self._follower
+        if not follower:
+            self.home = search.known.method.miss(frame) or self.home
+        bar = max(BAR if self._absence else BAR_WHILE_VISIBLE, doubt.opinion + MARGIN)
+        where = Whereabouts(self.home, self._absence, follower.pose if follower else None)
+        search.advance(frame, where, tiles, bar)
+        if search.lead and search.evidence > ENOUGH_EVIDENCE:
+            self._resume(frame, doubt, search.lead.candidate, search.lead.guess)
+
+    def _resume(self, frame: Frame, doubt: _Doubt, found: Candidate, guess: Pose) -> None:
+        """Follow a find with the earlier knowledge. The doubt stays until it proves itself."""
+        credit = min(max(found.strength, 0.6), 1.0)
+        self._follower = follower = Follower(doubt.search.known, self._judge, credit, 1.5)
+        follower.method.locate(frame, guess)
+        follower.move_on(frame, found, 0.0)
+        self.home, self._absence = found.pose, 0.0
+        doubt.search.lead, doubt.search.evidence = None, 0.0
+        self._doubt = _Doubt(doubt.search, found.identity)

@@ -23,18 +23,20 @@ def test_the_truth_says_where_the_ball_is_drawn():
         assert len(distances) > 0.5 * np.pi * (box[2] / 2) ** 2
 
 
-def test_the_demo_loses_the_ball_and_leaves_its_twin_alone(tmp_path, monkeypatch, capsys):
+def test_the_demo_loses_the_ball_leaves_its_twin_alone_and_finds_it_again(
+    tmp_path, monkeypatch, capsys
+):
     monkeypatch.chdir(tmp_path)
     assert main(["demo"]) == 0
     said = capsys.readouterr().err
     assert "review.mp4" in said
-    assert "s  lost" in said
+    assert said.count("found again") == 2
 
     table, true = pd.read_csv("keepsight-demo/tracks.csv"), demo.truth()["ball"]
     boxes = table[["x", "y", "width", "height"]].to_numpy()
     overlaps = np.array([Box(*a).overlap(Box(*b)) for a, b in zip(boxes, true.boxes, strict=True)])
     held = (overlaps > 0.6) & table.visible
-    assert held[:35].all()
+    assert held[true.scores == 1].mean() > 0.9
     assert table.visible[true.scores == 0].mean() < 0.05
     with open_video("keepsight-demo/review.mp4") as review:
         assert (len(review), review.size) == (len(table), demo.SIZE)

@@ -31,7 +31,7 @@ class TestHolds:
     def test_a_moving_target(self, regression):
         matches = follow(started(regression=regression), PICTURES)
         assert worst_error(matches) < 1.5
-        assert all(0.6 < match.strength < 1.7 for match in matches)
+        assert all(0.6 < match.strength < 1.1 for match in matches)
 
     def test_a_grey_target(self, regression):
         first, *greys = (pixels[..., 1] for pixels in [picture(START), *PICTURES])
@@ -77,6 +77,13 @@ def test_it_follows_size_and_angle(growth, turn):
     found = follow(started(), map(picture, poses))[-1].pose
     assert found.side == pytest.approx(poses[-1].side, rel=0.12)
     assert found.angle == pytest.approx(poses[-1].angle, abs=0.25)
+
+
+def test_a_long_thin_box_is_not_turned_by_noise():
+    strip = Pose(160, 120, 280, 6)
+    pictures = [np.roll(picture(), (n, n), (0, 1)) for n in range(8)]
+    method = MultiTemplateMeanShift(Frame.of(pictures[0]), strip, MeanShift())
+    assert all(abs(match.pose.angle) < 0.01 for match in follow(method, pictures[1:], strip))
 
 
 def test_a_repeated_frame_does_not_drift():

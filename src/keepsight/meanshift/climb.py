@@ -41,6 +41,7 @@ MAX_GROWTH, MAX_STRIDE = 3, 8  # of a step for a given slope: over the last, and
 STILL = 0.007  # cells, for each part along a side; and so is UNMOVED
 WEAK = 0.25  # a lower score makes steps no longer
 UNMOVED = 0.025  # a model that learnt every smaller motion would wander off a still target
+LEAST_SHIFT = 0.5  # pixels of the frame
 TRUST = (0.3, 0.07, 0.5)  # the share that is taken of a change in scale, stretch and angle
 SAME_MODE = 1.0  # candidates more cells apart than this are different things
 
@@ -176,10 +177,16 @@ def centre_of(
 
 
 @kernel
-def settle(place: Doubles, spread: float, parts: int) -> None:
-    """Drop a motion that is too small to be sure of, and damp a change of shape or angle."""
-    if squared_motion(place, spread) < UNMOVED**2 * parts:
-        for column in range(SCORE):
+def settle(place: Doubles, spread: float, parts: int, cell: tuple[float, float]) -> bool:
+    """Damp a change of shape or angle, and return whether the motion is too small to be sure of.
+
+    If it is, only its shift is kept, and only if that shows in a frame whose cells are this size.
+    """
+    unmoved = squared_motion(place, spread) < UNMOVED**2 * parts
+    if unmoved:
+        shows = math.hypot(place[X] * cell[0], place[Y] * cell[1]) > LEAST_SHIFT
+        for column in range(SCALE if shows else X, SCORE):
             place[column] = 0
     for index, column in enumerate((SCALE, STRETCH, ANGLE)):
         place[column] *= TRUST[index]
+    return unmoved

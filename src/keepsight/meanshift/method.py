@@ -39,7 +39,7 @@ class MultiTemplateMeanShift:
         self.reach = self._far.reach
         self._usual_move = USUAL_MOVE * SPACING * settings.parts
         self._freedom = np.array([1, 1, settings.scale, settings.stretch, settings.angle], float)
-        self._found = np.zeros(SCORE + 1)
+        self._found, self._unmoved = np.zeros(SCORE + 1), False
         self._near.look(frame, pose)
         self._model = Model(layout, self._near, settings)
         self._second_templates: Sequence[Floats] = ()
@@ -60,6 +60,7 @@ class MultiTemplateMeanShift:
         candidates = self._candidates(window, starts, settings.steps)
         by_score = self._model.regressing
         centre_of(candidates, settings.threshold, self._usual_move, by_score, self._found)
+        self._unmoved = self._settle(window, self._found)
         return self._match(window, self._found)
 
     def score(self, frame: Frame, poses: Sequence[Pose]) -> list[float]:
@@ -75,13 +76,14 @@ class MultiTemplateMeanShift:
         self._climb(self._far, *self._model.summary, self._settings.steps, places)
         matches: list[Match] = []
         for place in places[np.argsort(-places[:, SCORE])]:
+            self._settle(self._far, place)
             match = self._match(self._far, place)
             if all(match.pose.distance(better.pose) > around.side / 4 for better in matches):
                 matches.append(match)
         return matches
 
     def learn(self, frame: Frame, pose: Pose) -> None:
-        self._model.learn(self._near, self._found)
+        self._model.learn(self._near, self._found, self._unmoved)
         last = self._expected()
         jumped = last is None or pose.distance(last) > JUMP * pose.side
         self._path = (pose,) if jumped else (*self._path[1 - PATH_FRAMES :], pose)
@@ -142,7 +144,8 @@ class MultiTemplateMeanShift:
     ) -> None:
         climb(window.cells, self._model.offsets, weights, intercept, self._freedom, steps, places)
 
+    def _settle(self, window: Window, place: Doubles) -> bool:
+        return settle(place, self._model.spread, len(self._model.offsets), window.cell)
+
     def _match(self, window: Window, place: Doubles) -> Match:
-        """Settle a place, which changes it, and say where in the frame it is."""
-        settle(place, self._model.spread, len(self._model.offsets))
         return Match(window.pose_at(place), self._model.strength(place[SCORE]))

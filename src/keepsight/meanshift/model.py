@@ -38,6 +38,7 @@ FIRST_ROUNDS, FIRST_RIDGE = 4, 0.1  # for a box that is certain
 LEVEL_RATE = 0.05
 FIRST_USUAL = 0.7  # of the first view's lead over its rivals, which later views keep
 MIN_CONTRAST = 0.05
+SURPLUS = 0.1  # of strength above 1 that counts: scoring better than usual proves little more
 
 
 class Model:
@@ -76,7 +77,8 @@ class Model:
 
     def strength(self, score: float) -> float:
         """A score on the scale from the best of the surroundings, 0, to the usual target, 1."""
-        return float(score - self._floor) / max(self._usual - self._floor, MIN_CONTRAST)
+        strength = float(score - self._floor) / max(self._usual - self._floor, MIN_CONTRAST)
+        return 1 + SURPLUS * (strength - 1) if strength > 1 else strength
 
     def take(self, window: Window, rate: float) -> None:
         """Learn the middle of a window, which is certainly the target, thoroughly."""
@@ -89,11 +91,11 @@ class Model:
             survey(window.cells, *self.summary, window.grid, window.scores)
             self._study(window, middle, rate, FIRST_RIDGE)
 
-    def learn(self, window: Window, place: Doubles) -> None:
+    def learn(self, window: Window, place: Doubles, unmoved: bool) -> None:
         """Learn a place in a window that has been surveyed, and its score."""
         regressed = self.regressing
         self._usual += LEVEL_RATE * (float(place[SCORE]) - self._usual)
-        if regressed and place[SCORE] > KNOWN and not np.count_nonzero(place[:SCORE]):
+        if regressed and unmoved and place[SCORE] > KNOWN:
             return
         self._study(window, place, self._settings.learning_rate, self._settings.ridge)
         self._floor += LEVEL_RATE * (self._rival_score() - self._floor)

@@ -68,11 +68,18 @@ class Window:
         sample(frame, pose.scaled(*self._span), self._patch)
         histogram_cells(self._patch, self._votes, self.cells)
 
+    @property
+    def cell(self) -> tuple[float, float]:
+        """The width and height of a cell in the frame's pixels."""
+        return self._pose.width / self._size[0], self._pose.height / self._size[1]
+
     def pose_at(self, place: Doubles) -> Pose:
         x, y, scale, stretch, angle, _ = place[:SCORE].tolist()
-        pose = self._pose
+        pose, (across, down) = self._pose, self.cell
+        # Among oblong cells, a small turn of the box swings its parts a long way.
+        angle *= (across**2 + down**2) * across * down / (across**4 + down**4)
         return Pose(
-            *pose.point(x * pose.width / self._size[0], y * pose.height / self._size[1]),
+            *pose.point(x * across, y * down),
             pose.width * math.exp(scale + stretch),
             pose.height * math.exp(scale - stretch),
             pose.angle + angle,

@@ -25,6 +25,7 @@ NEAR, FAR = 0.67, 1.35  # how far `locate` and `scan` look each way, in target s
 USUAL_MOVE = 1.3  # target sizes from the guess, at which a score counts for 0.6 of itself
 HOPEFUL = 0.7  # the share of the best start's score that makes another worth climbing from
 SCAN_STARTS = 3
+PROMISING = 0.15  # the strength from which a place that `scan` finds is refined
 JUMP = 1.5  # target sizes; the path before a longer step says nothing of the motion after it
 PATH_FRAMES = 20  # that the Kalman filter is run over, and then predicts for
 
@@ -73,9 +74,12 @@ class MultiTemplateMeanShift:
 
     def scan(self, frame: Frame, around: Pose) -> list[Match]:
         places = self._starts(self._far, frame, around, SCAN_STARTS, math.inf)
-        self._climb(self._far, *self._model.summary, self._settings.steps, places)
+        promising = sum(
+            self._model.strength(each) > PROMISING for each in places[:, SCORE].tolist()
+        )
+        self._climb(self._far, *self._model.summary, self._settings.steps, places[:promising])
         matches: list[Match] = []
-        for place in places[np.argsort(-places[:, SCORE])]:
+        for place in sorted(places, key=lambda place: -place[SCORE]):
             self._settle(self._far, place)
             match = self._match(self._far, place)
             if all(match.pose.distance(better.pose) > around.side / 4 for better in matches):

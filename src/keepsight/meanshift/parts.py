@@ -31,6 +31,7 @@ TONE_SHARE = np.float32(1) - DIRECTION_SHARE  # colour and texture
 FLAT = np.float32(0.15)  # the edge votes of a part with nothing in it but noise
 WINDOW = 4  # cells along each side of a kernel: one lane for each
 KERNEL_ROOM = 3 * LANES
+_CORNERS = (0, 3, 12, 15)  # of the window; a kernel seldom reaches them
 _WINDOW_CELLS = np.array(np.divmod(np.arange(LANES), WINDOW), np.float32)
 
 
@@ -112,6 +113,8 @@ def describe_part(
     for first in range(0, BINS, LANES):
         store(sums, (first,), splat(1e-6))  # mean shift divides by every bin
     for cell in range(LANES):
+        if cell in _CORNERS and kernels[0, cell] == 0:
+            continue
         row, column = top + cell // WINDOW, left + cell % WINDOW
         for first in range(0, BINS, LANES):
             votes = load(cells, (row, column, first)) * kernels[0, cell]

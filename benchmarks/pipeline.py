@@ -22,8 +22,8 @@ OUTPUT = FOLDER / "tracks.csv"
 BARE = """
 import av, sys
 with av.open(sys.argv[1]) as container:
-    stream = container.streams.video[0]
-    stream.thread_type, stream.thread_count = "AUTO", int(sys.argv[2])
+    codec = container.streams.video[0].codec_context
+    codec.thread_type, codec.thread_count = "AUTO", int(sys.argv[2])
     for frame in container.decode(video=0):
         pass
 """

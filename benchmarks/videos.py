@@ -73,7 +73,7 @@ def _period(size):
     options = {"preset": "veryfast", "x264-params": f"keyint={PERIOD}:scenecut=0"}
     with atomic_write(path) as draft, av.open(str(draft), "w") as out:
         stream = out.add_stream("libx264", FPS, options, width=width, height=height)
-        stream.bit_rate = 4 * width * height
+        stream.codec_context.bit_rate = 4 * width * height
         for index in range(PERIOD):
             turn = 2 * np.pi * index / PERIOD
             left, top = round(sway * (1 + np.sin(turn))), round(sway * (1 + np.cos(turn)))

@@ -73,12 +73,11 @@ def write_video(
     times = np.arange(len(frames)) / fps if times is None else times
     with av.open(f"file:{path}", "w", container_format, container_options=container_options) as out:
         stream = out.add_stream(codec, fps, options, time_base=tick)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
-        stream.codec_context.time_base = tick
-        stream.codec_context.thread_count = 1
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt, encoder.time_base, encoder.thread_count = pix_fmt, tick, 1
         if pixel_aspect:
-            stream.codec_context.sample_aspect_ratio = pixel_aspect
+            encoder.sample_aspect_ratio = pixel_aspect
         if rotation or mirror:
             stream.set_display_rotation(rotation, hflip=mirror)
         if sound:

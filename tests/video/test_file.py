@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from keepsight.video import open_video, source
 from tests.clips import add_tone, number_of, numbered, write_video
@@ -137,6 +138,12 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch, name):
     assert numbers(open_video(name).pictures()) == [0, 1, 2]
 
 
+def test_an_images_name_is_not_a_pattern(tmp_path):
+    for name, frame in zip(["1.png", "2.png", "%d.png"], FRAMES, strict=False):
+        Image.fromarray(frame).save(tmp_path / name)
+    assert numbers(open_video(tmp_path / "%d.png").pictures()) == [2]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -174,6 +181,13 @@ def test_a_file_cut_off_keeps_its_readable_frames(tmp_path, name, caplog):
     path.write_bytes(path.read_bytes()[: packets_of(path)[24][0] + 10])
     assert numbers(open_video(path).pictures())[:24] == list(range(24))
     assert re.search("cut off after frame 2[34] ", caplog.text)
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    path = write_video(tmp_path / "tagged.mkv", FRAMES)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "café".encode("latin-1")))
+    assert numbers(open_video(path).pictures()) == list(range(COUNT))
 
 
 def test_an_mp4_cut_off_before_its_index_says_so(tmp_path):

@@ -1,9 +1,10 @@
 """Open a file with FFmpeg, and read what can be read of its video stream."""
 
+import mimetypes
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -14,16 +15,24 @@ TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these a
 Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
 
+def open_input(address: str, options: dict[str, str], **more: Any) -> InputContainer:
+    """Whatever FFmpeg finds at this address, even if its tags are not UTF-8."""
+    if av.__version__.startswith("18."):  # the last for Python 3.11; later ones need no telling
+        more["metadata_errors"] = "replace"
+    container: InputContainer = av.open(address, "r", container_options=options, **more)
+    return container
+
+
 def open_container(path: Path) -> InputContainer:
     """Open exactly this file: its name is never taken for a protocol or a numbered pattern."""
     with path.open("rb") as file:
         head = file.read(8)
     if not head:
         raise ValueError(f"{path}: the file is empty")
+    is_image = (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
+    options = {"pattern_type": "none"} if is_image and "%" in str(path) else {}
     try:
-        return av.open(
-            f"file:{path}", container_options={"pattern_type": "none"}, metadata_errors="replace"
-        )
+        return open_input(f"file:{path}", options)
     except av.FFmpegError:
         if head.endswith(b"ftyp"):
             raise ValueError(f"{path}: the file is cut off or damaged, and has no index") from None

@@ -62,7 +62,8 @@ class Decoder:
     def _open(self) -> None:
         self._container = open_container(self._path)
         self._stream = video_stream(self._container, self._path)
-        self._stream.thread_type, self._stream.thread_count = "AUTO", self._threads
+        codec = self._stream.codec_context
+        codec.thread_type, codec.thread_count = "AUTO", self._threads
         self._at_start = True
 
     def _packets_for(self, start: int) -> Iterator[Packet]:

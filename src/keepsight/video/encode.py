@@ -32,7 +32,7 @@ def write_mp4(
         video = output.add_stream("libx264", mean_rate, dict(_X264), time_base=TICK)
         audio = output.add_stream("aac", RATE, layout="stereo") if next_sound else None
         if audio:
-            audio.options = {"aac_coder": "fast"}
+            audio.codec_context.options = {"aac_coder": "fast"}
         durations: dict[int | None, int] = {}
 
         def encode(frame: av.VideoFrame | None) -> None:

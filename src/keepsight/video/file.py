@@ -23,7 +23,8 @@ class VideoFile(Video):
             if first is None:
                 raise ValueError(f"{path}: not one frame of it can be decoded")
             super().__init__(path, fps, first)
-            aspect = Fraction(stream.sample_aspect_ratio or 1)
+            ratio = stream.sample_aspect_ratio
+            aspect = Fraction(ratio.numerator, ratio.denominator) if ratio else Fraction(1)
             self.pixel_aspect = 1 / aspect if self._first.display.orientation.swap else aspect
             self.start_time = float((first.pts or 0) * (stream.time_base or 0))
             self.has_sound = bool(container.streams.audio)

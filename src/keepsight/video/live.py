@@ -13,7 +13,13 @@ import av
 from av.container import InputContainer
 from av.format import Flags
 
-from keepsight.video.container import decode_packets, open_container, read_packets, video_stream
+from keepsight.video.container import (
+    decode_packets,
+    open_container,
+    open_input,
+    read_packets,
+    video_stream,
+)
 from keepsight.video.picture import Display, Picture
 from keepsight.video.source import DEFAULT_FPS
 
@@ -124,15 +130,15 @@ class LiveSource:
 
 def _open(source: str) -> InputContainer:
     if source == "-":
-        return av.open("pipe:0", container_options=QUICK_START)
+        return open_input("pipe:0", QUICK_START)
     if "://" in source:
-        return av.open(source, container_options=QUICK_START, timeout=TIMEOUT)
+        return open_input(source, QUICK_START, timeout=TIMEOUT)
     if Path(source).is_file():
         return open_container(Path(source))
     if source.isdecimal() or source.startswith(("/dev/video", "video=")):
         device, driver, options = _camera(source, sys.platform)
         return av.open(device, format=driver, options=options)
-    return av.open(f"file:{source}", container_options=QUICK_START)
+    return open_input(f"file:{source}", QUICK_START)
 
 
 def _camera(source: str, platform: str) -> tuple[str, str, dict[str, str]]:
@@ -156,7 +162,7 @@ def _decode(
     container: InputContainer, name: str, fps: float | None, clockless: bool
 ) -> Iterator[Arrival]:
     stream = video_stream(container, name)
-    stream.thread_type = "SLICE"  # each frame thread would hold one frame back
+    stream.codec_context.thread_type = "SLICE"  # each frame thread would hold one frame back
     display, time, latest = None, 0.0, None
     for index, decoded in enumerate(decode_packets(stream, read_packets(container, stream))):
         now = perf_counter()

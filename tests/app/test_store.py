@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -7,15 +8,28 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from keepsight.app.store import Store
+from keepsight import Box, Correlation
+from keepsight.app.store import Store, Task
+from keepsight.pipeline import Span
 from keepsight.stamp import VideoStamp
 
 SAMPLES = Path(__file__).with_name("samples")
 
 
-def test_version_1_files_open_without_tracking(open_project, tmp_path, steps):
+def copy_sample(folder, settings):
+    """As a release would have written it whose defaults differed from these settings."""
+    shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
+    change = '"settings": {}', f'"settings": {json.dumps(settings)}'
+    marks = folder / "v1.marks.json"
+    marks.write_text(marks.read_text().replace(*change))
+    with closing(sqlite3.connect(folder / "v1.tracks.db")) as database, database:
+        database.execute("UPDATE spans SET key = replace(key, ?, ?)", change)
+
+
+@pytest.mark.parametrize("settings", [{}, {"ridge": 7.5}, {"ridge": Correlation().ridge}])
+def test_version_1_files_open_without_tracking(open_project, tmp_path, steps, settings):
     """The sample's boxes are not what a tracker would find: it has nothing to see."""
-    shutil.copytree(SAMPLES, tmp_path, dirs_exist_ok=True)
+    copy_sample(tmp_path, settings)
     (tmp_path / "v1").mkdir()
     for letter in "abcdefgh":
         Image.new("RGB", (32, 24)).save(tmp_path / "v1" / f"{letter}.png")
@@ -26,6 +40,16 @@ def test_version_1_files_open_without_tracking(open_project, tmp_path, steps):
     assert ball.visible.tolist() == [True, True, False, True, True, False, False, True]
     assert np.array_equal(ball.scores[:3], [0.75, 1, 0.25])
     assert steps == []
+
+
+def test_a_span_is_found_and_discarded_only_by_settings_that_mean_the_same(tmp_path):
+    copy_sample(tmp_path, {"ridge": Correlation().ridge})
+    store = Store(tmp_path / "v1.tracks.db", VideoStamp("v1", 32, 24))
+    span = Span(3, 4, Box(4.0, 3.0, 8.0, 6.0))
+    same, other = Task(span, Correlation()), Task(span, Correlation(ridge=7.5))
+    assert list(store.load([same, other])) == [same]
+    store.discard([same])
+    assert not store.load([same])
 
 
 def test_closing_drops_only_the_spans_that_edits_replaced(open_project, clip, boxes):

@@ -6,21 +6,22 @@ A span is saved alone, however long the video is, and is found again by all that
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from keepsight.marks import Marks
 from keepsight.pipeline import Rows, Span
-from keepsight.settings import Settings
+from keepsight.settings import Settings, settings_for
 from keepsight.stamp import VideoStamp
 
 VERSION = 1
 APPLICATION_ID = int.from_bytes(b"KPST")
 _COLUMNS = 7  # x, y, width, height, angle, score, visible
 _NUMBER = "<f8"
+_SELECT = "SELECT rows FROM spans WHERE key = ?"
 
 
 class Task(NamedTuple):
@@ -33,7 +34,7 @@ class Store:
 
     def __init__(self, path: Path, video: VideoStamp) -> None:
         self.path, self._video = path, video
-        self.load([])  # refuse a foreign or a newer file at once
+        self._spellings = self._read_spellings() if path.exists() else {}
 
     def load(self, tasks: Iterable[Task]) -> dict[Task, Rows]:
         """The rows of those of these tasks that are stored."""
@@ -41,38 +42,58 @@ class Store:
         if self.path.exists():
             with self._open() as database:
                 for task in tasks:
-                    query = database.execute(
-                        "SELECT rows FROM spans WHERE key = ?", self._key(task)
-                    )
-                    for (blob,) in query:
-                        found[task] = np.frombuffer(blob, _NUMBER).reshape(-1, _COLUMNS)
+                    for key in self._keys(task):
+                        for (blob,) in database.execute(_SELECT, [key]):
+                            found[task] = np.frombuffer(blob, _NUMBER).reshape(-1, _COLUMNS)
         return found
 
     def save(self, finished: dict[Task, Rows]) -> None:
         with self._open() as database:
-            database.executemany(
-                "REPLACE INTO spans VALUES (?, ?)",
-                ((*self._key(t), rows.astype(_NUMBER).tobytes()) for t, rows in finished.items()),
-            )
+            for task, rows in finished.items():
+                entry = self._keys(task)[-1], rows.astype(_NUMBER).tobytes()
+                database.execute("REPLACE INTO spans VALUES (?, ?)", entry)
 
     def discard(self, tasks: Iterable[Task]) -> None:
         if self.path.exists():
             with self._open() as database:
-                database.executemany("DELETE FROM spans WHERE key = ?", map(self._key, tasks))
+                keys = ([key] for task in tasks for key in self._keys(task))
+                database.executemany("DELETE FROM spans WHERE key = ?", keys)
 
-    def _key(self, task: Task) -> tuple[str]:
+    def _read_spellings(self) -> dict[Settings, list[dict[str, Any]]]:
+        """How the file's keys write each set of settings.
+
+        Like a marks file, a key names only settings that differ from its release's defaults. Both
+        are read against today's, so they still agree after a default has changed.
+        """
+        spellings: dict[Settings, list[dict[str, Any]]] = {}
+        with self._open() as database:
+            for method, text in database.execute(
+                "SELECT DISTINCT json_extract(key, '$.method'), json_extract(key, '$.settings') "
+                "FROM spans"
+            ):
+                changes = json.loads(text)
+                with suppress(ValueError):  # no marks that this release reads can ask for it
+                    spellings.setdefault(settings_for(method, **changes), []).append(changes)
+        return spellings
+
+    def _keys(self, task: Task) -> list[str]:
+        """Each key that it may be stored under. The last is the one that this release writes."""
+        today = Marks(method=task.method).to_dict()["settings"]
+        earlier = self._spellings.get(task.method, [])
+        return [*dict.fromkeys(self._key(task, changes) for changes in [today, *earlier])][::-1]
+
+    def _key(self, task: Task, changes: dict[str, Any]) -> str:
         """Part of the format: a later release must spell the same task in the same way."""
         span, video = task.span, self._video
-        stored = Marks(method=task.method).to_dict()
         key = {
             "video": [video.width, video.height, video.digest],
-            "method": stored["method"],
-            "settings": stored["settings"],
+            "method": task.method.name,
+            "settings": changes,
             "frames": [span.first, span.last],
             "opening": "gone" if span.after_gone else span.opening,
             "closing": span.closing,
         }
-        return (json.dumps(key, sort_keys=True),)
+        return json.dumps(key, sort_keys=True)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -3,7 +3,7 @@
 export const [UNTRACKED, VISIBLE, LOST, GONE] = [0, 1, 2, 3];
 const [SCORE, STATUS, COLUMNS] = [4, 5, 6]; // after x, y, width, height
 
-const SURE_SCORE = 0.6;
+const SURE_SCORE = 0.8; // a sighting that the tracker has yet to confirm scores less
 const SAME_DOUBT_FRAMES = 15; // doubtful frames closer than this are one stop, not many
 
 export class Track {

@@ -145,14 +145,15 @@ def test_an_error_is_one_line_and_nothing_is_written(options, cause, clip, capsy
     assert (list(clip.parent.iterdir()), clip.read_bytes()) == ([clip], before)
 
 
-def test_a_file_cut_off_is_tracked_as_far_as_it_goes(tmp_path, capsys):
+def test_a_file_cut_off_is_tracked_as_far_as_it_goes_with_one_warning(tmp_path, capsys):
     path = write_video(tmp_path / "cut.mkv", FRAMES)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
-    assert main(["track", "cut.mkv", *BOX]) == 0
+    assert main(["track", "cut.mkv", *BOX, "--render", "review.mp4"]) == 0
     output, message = capsys.readouterr()
     last = output.splitlines()[-1].split(",")[0]
     assert 10 < int(last) < 39
     assert f"warning: cut.mkv: the file is cut off after frame {last} " in message
+    assert message.count("cut off") == 1
 
 
 @pytest.fixture

@@ -1,14 +1,19 @@
 """Messages and progress, which all go to standard error."""
 
 import logging
+import os
+import re
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 
 from rich.console import Console
 
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
+REMEMBERED_MESSAGES = 10_000
 
 console = Console(stderr=True)
 
@@ -19,13 +24,22 @@ def say(message: str, style: str | None = None) -> None:
 
 
 class _Handler(logging.Handler):
+    """Says each thing once, though a command may open a video twice or in several processes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._say = lru_cache(REMEMBERED_MESSAGES)(say)
+        self._folder = rf"(?<!\S){re.escape(f'{Path.cwd()}{os.sep}')}"
+
     def emit(self, record: logging.LogRecord) -> None:
+        # A file is named in one way, whether it was opened by a relative or an absolute path.
+        message = re.sub(self._folder, "", record.getMessage())
         if record.levelno >= logging.ERROR:
-            say(f"error: {record.getMessage()}", "red")
+            self._say(f"error: {message}", "red")
         elif record.levelno >= logging.WARNING:
-            say(f"warning: {record.getMessage()}", "yellow")
+            self._say(f"warning: {message}", "yellow")
         else:
-            say(record.getMessage())
+            self._say(message)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import numpy as np
 import typer
 
 from keepsight.cli.console import progress, say
+from keepsight.formats import save
 from keepsight.tracks import Tracks
 
 
@@ -19,7 +20,6 @@ def demo(
 ) -> None:
     """Track a ball through a generated clip; write the table and the review video."""
     from keepsight.demo import BOX, truth, write_clip
-    from keepsight.formats import save
     from keepsight.pipeline import track
     from keepsight.video.review import render
 

@@ -19,11 +19,10 @@ from keepsight.cli.options import (
     parse_numbers,
     parse_objects,
 )
+from keepsight.formats import STANDARD_OUTPUT, check_output, read_marks, save
 from keepsight.marks import Marks
 from keepsight.settings import parse_settings
 from keepsight.tracks import Tracks
-
-STANDARD_OUTPUT = "-"
 
 
 def _option(panel: str, metavar: str, help: str, *names: str) -> Any:
@@ -79,7 +78,6 @@ def track(
     ] = None,
 ) -> None:
     """Follow boxes through a video, both ways from where they were drawn."""
-    from keepsight.formats import check_output, read_marks, save
     from keepsight.pipeline import Tracking
     from keepsight.video import open_video
 
@@ -147,8 +145,6 @@ def _calibration(
 def _check_extras(
     output: Path, render: Path | None, plot: Path | None, *inputs: Path | None
 ) -> None:
-    from keepsight.formats import check_output
-
     if plot:
         check_output(plot, "plot", *inputs)
     if render:
@@ -161,8 +157,6 @@ def _check_extras(
 
 def _save_partial(tracks: Tracks, output: str, format: str, every: int) -> None:
     """Keep what was tracked, under a name of its own: an earlier, whole result stays."""
-    from keepsight.formats import save
-
     if not len(tracks.frames):
         say("Stopped before the first frame was tracked.")
         return

@@ -87,7 +87,7 @@ class Follower:
             try:
                 self._obey(command)
             except ValueError as error:
-                log.warning("the box for %r is ignored: %s", command.name, error)
+                log.warning("frame %d: the box for %r is ignored: %s", number, command.name, error)
         for name, followed in self._followed.items():
             if followed.seen is not now:
                 followed.update(now)

@@ -41,7 +41,7 @@ def advance(
         for direction in directions:
             going = [each for each in passes if each.remaining and each.frames.step == direction]
             for _ in _sweep(video, going, crew, stop):
-                if crew.steps:  # by then the kernels are compiled, and workers only load them
+                if crew.steps:  # by then most kernels are compiled, and workers load them
                     crew.hire(total - before - crew.steps)
                 if progress:
                     progress(before + crew.steps)

@@ -5,6 +5,7 @@ A tracker spends part of each frame in Python, so threads alone cannot fill the 
 """
 
 import ctypes
+import logging
 import mmap
 import os
 import subprocess
@@ -181,7 +182,9 @@ class _Room:
 def serve(connection_file: int, memory_file: int) -> None:
     connection, room = Connection(connection_file), _Room(memory_file)
     with suppress(EOFError, OSError):
+        logging.disable()  # nobody waits for this process, so a compilation here is no news
         warm_up(connection.recv())
+        logging.disable(logging.NOTSET)
         connection.send(True)
         while True:
             method, arguments = connection.recv()

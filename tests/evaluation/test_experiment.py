@@ -80,7 +80,7 @@ def got10k_report(kind, dataset, folder, name, **fields):
     return experiment.report([name])[name]["overall"]
 
 
-@pytest.mark.parametrize("method", ["correlation", Drifter])
+@pytest.mark.parametrize("method", ["correlation", "meanshift", Drifter])
 def test_got10k_reads_the_results_and_gives_the_same_scores(dataset, run, tmp_path, method):
     class Listed(list):
         seq_names = tuple(LENGTHS)

@@ -17,6 +17,7 @@ from keepsight.integrations.supervision import (
     marks_from,
     to_detections,
 )
+from keepsight.settings import METHODS
 from keepsight.tracker import Tracker
 from tests.clips import moving_square, write_video
 from tests.results import track_of, tracks_of, with_gap
@@ -33,11 +34,12 @@ def usual_loop(tracker, video, box):
     return results
 
 
-def test_opencvs_loop_runs_with_only_the_constructor_changed(tmp_path):
+@pytest.mark.parametrize("method", METHODS)
+def test_opencvs_loop_runs_with_only_the_constructor_changed(tmp_path, method):
     frames, boxes = moving_square(12)
     video = write_video(tmp_path / "a.mp4", frames)
     theirs = usual_loop(cv2.TrackerCSRT.create(), video, boxes[0])
-    ours = usual_loop(TrackerKeepsight.create(), video, boxes[0])
+    ours = usual_loop(TrackerKeepsight.create(method), video, boxes[0])
     for (ok, box, score), peer, true in zip(ours, theirs, boxes[1:], strict=True):
         assert [*map(type, (ok, box, score, *box))] == [*map(type, (*peer, *peer[1]))]
         assert ok
@@ -66,15 +68,16 @@ def test_an_opencv_box_at_the_edge_is_safe_to_slice_with():
     assert tracker.update(frames[1]) == (True, (0, 30, 24, 24))
 
 
-def test_got10k_gets_a_box_on_every_frame(tmp_path):
+@pytest.mark.parametrize("method", METHODS)
+def test_got10k_gets_a_box_on_every_frame(tmp_path, method):
     frames, boxes = moving_square(10, hidden=range(7, 10))
     files = [tmp_path / f"{number}.png" for number in range(10)]
     for file, frame in zip(files, frames, strict=True):
         Image.fromarray(frame).save(file)
-    tracker = Got10kTracker()
+    tracker = Got10kTracker(method)
     found, _ = tracker.track(files, np.array(boxes[0]))
     assert isinstance(tracker, Got10kBase)
-    assert (tracker.name, tracker.is_deterministic) == ("keepsight-correlation", True)
+    assert (tracker.name, tracker.is_deterministic) == (f"keepsight-{method}", True)
     np.testing.assert_allclose(found[:7], boxes[:7], atol=2)
     assert (found[7:, 2:] > 0).all()
 

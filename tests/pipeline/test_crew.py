@@ -8,6 +8,7 @@ import tifffile
 import keepsight
 from keepsight import MarkedObject, Marks
 from keepsight.pipeline import Tracking, crew, worker
+from keepsight.settings import METHODS
 from keepsight.video import open_video
 from tests.clips import moving_square, write_video
 
@@ -42,10 +43,12 @@ def turned(tmp_path):
     return write_video(tmp_path / "turned.mp4", np.rot90(FRAMES, -1, (1, 2)), rotation=90)
 
 
-def test_interleaved_frames_give_the_same_tracks_in_a_process(tmp_path, hired):
+@pytest.mark.parametrize("method", METHODS)
+def test_interleaved_frames_give_the_same_tracks_in_a_process(tmp_path, hired, method):
     path = tmp_path / "stack.tif"
     tifffile.imwrite(path, FRAMES.astype(np.uint16) * 16)
-    assert keepsight.track(path, MARKS, workers=2) == keepsight.track(path, MARKS, workers=1)
+    shared, alone = (keepsight.track(path, MARKS, method=method, workers=n) for n in (2, 1))
+    assert shared == alone
     assert hired
     assert hired[0]._process.poll() is not None
 

@@ -3,7 +3,7 @@ import pytest
 from keepsight import Box
 from keepsight.frame import Frame
 from keepsight.pipeline.live import HISTORY_FRAMES, Command, Follower
-from keepsight.settings import Correlation
+from keepsight.settings import Correlation, MeanShift
 from tests.clips import moving_square
 
 FRAMES, TRUTH = moving_square(40)
@@ -15,15 +15,18 @@ def show(follower, number, picture=None):
 
 
 @pytest.mark.parametrize("known", [False, True])
-def test_a_late_box_is_put_on_its_own_frame_and_carried_to_the_present(known):
-    follower = Follower(Correlation())
+@pytest.mark.parametrize("method", [Correlation(), MeanShift()], ids=lambda method: method.name)
+def test_a_late_box_is_put_on_its_own_frame_and_carried_to_the_present(method, known):
+    follower = Follower(method)
     if known:
         follower.commands.put(Command("a", Box(120, 5, 20, 20)))
     for number in range(25):
         show(follower, number)
     follower.commands.put(Command("a", TRUTH[5], frame=5))
-    for number in (25, 26):
-        assert show(follower, number)["a"].box.overlap(TRUTH[number]) > 0.8
+    for number in range(25, len(FRAMES)):
+        sighting = show(follower, number)["a"]
+        assert sighting.score > 0.8
+        assert sighting.box == pytest.approx(TRUTH[number], abs=1.5)
 
 
 def test_a_box_older_than_the_kept_frames_is_ignored(caplog):

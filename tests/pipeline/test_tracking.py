@@ -9,6 +9,7 @@ import keepsight
 from keepsight import Box
 from keepsight.marks import MarkedObject, Marks
 from keepsight.pipeline import BACKWARD, FORWARD, Span, Tracking, advance, spans_of
+from keepsight.settings import METHODS
 from keepsight.video import open_video
 from tests.clips import moving_square, write_video
 
@@ -42,8 +43,9 @@ def test_spans_lie_between_marks():
 
 
 @pytest.mark.parametrize("frame", [0, 17, COUNT - 1])
-def test_tracks_both_ways_from_a_box(clip, frame):
-    tracks = keepsight.track(clip, {"square": TRUTH[frame]}, frame=frame)
+@pytest.mark.parametrize("method", METHODS)
+def test_tracks_both_ways_from_a_box(clip, method, frame):
+    tracks = keepsight.track(clip, {"square": TRUTH[frame]}, frame=frame, method=method)
     assert tracks["square"].visible.all()
     assert error(tracks["square"]) < 4
     assert tracks["square"].boxes[frame].tolist() == list(TRUTH[frame])

@@ -83,6 +83,9 @@ def memory(seconds=16):
             frame = 0 if direction == "forward" else length * FPS - 1
             peak = peak_megabytes(track_command(length, frame=frame))
             print(f"One object {direction}, {length} s: {peak:.0f} MB")
+        frame = 0 if direction == "forward" else seconds * FPS - 1
+        peak = peak_megabytes(track_command(seconds, OBJECTS, frame))
+        print(f"{OBJECTS} objects {direction}, {seconds} s: {peak:.0f} MB")
 
 
 if __name__ == "__main__":

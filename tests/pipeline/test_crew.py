@@ -7,7 +7,7 @@ import tifffile
 
 import keepsight
 from keepsight import MarkedObject, Marks
-from keepsight.pipeline import Tracking, crew, worker
+from keepsight.pipeline import BACKWARD, Tracking, crew, sweep, worker
 from keepsight.settings import METHODS
 from keepsight.video import open_video
 from tests.clips import moving_square, write_video
@@ -44,13 +44,14 @@ def turned(tmp_path):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_interleaved_frames_give_the_same_tracks_in_a_process(tmp_path, hired, method):
+def test_interleaved_frames_give_the_same_tracks_in_a_process(tmp_path, hired, monkeypatch, method):
+    monkeypatch.setitem(crew.PASSES_PER_PROCESS, BACKWARD, 1)
     path = tmp_path / "stack.tif"
     tifffile.imwrite(path, FRAMES.astype(np.uint16) * 16)
     shared, alone = (keepsight.track(path, MARKS, method=method, workers=n) for n in (2, 1))
     assert shared == alone
-    assert hired
-    assert hired[0]._process.poll() is not None
+    assert len(set(hired)) == 2  # one in each direction
+    assert all(each._process.poll() is not None for each in hired)
 
 
 def test_a_stop_brings_the_trackers_home(turned, hired):
@@ -63,7 +64,8 @@ def test_a_stop_brings_the_trackers_home(turned, hired):
     assert tracking.tracks() == keepsight.track(turned, MARKS, workers=1)
 
 
-def test_a_killed_process_is_an_error_and_its_work_can_be_done_again(turned, hired):
+def test_a_killed_process_is_an_error_and_its_work_can_be_done_again(turned, hired, monkeypatch):
+    monkeypatch.setattr(sweep, "BATCH_FRAMES", 4)  # so that some are left after the kill
     tracking = Tracking(open_video(turned), MARKS)
     with pytest.raises(ChildProcessError, match="was ended"):
         tracking.run(None, 2, lambda steps: hired and hired[0]._process.kill())

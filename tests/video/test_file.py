@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from keepsight.video import open_video, source
+from keepsight.video import open_video
 from tests.clips import add_tone, number_of, numbered, write_video
 
 COUNT = 40
@@ -223,9 +223,8 @@ def plain(tmp_path_factory):
 def test_any_range_in_either_direction(plain, start, stop, chunk):
     expected = list(range(start, min(stop, COUNT)))
     assert numbers(plain.pictures(start, stop)) == expected
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(source, "BACKWARD_BYTES", chunk * plain.picture(0).nbytes)
-        assert numbers(plain.pictures_backward(start, stop)) == expected[::-1]
+    room = chunk * plain.picture(0).nbytes
+    assert numbers(plain.pictures_backward(start, stop, room)) == expected[::-1]
 
 
 def test_a_frame_past_the_end_is_refused(plain):

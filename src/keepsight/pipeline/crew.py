@@ -8,12 +8,13 @@ from threading import Event
 
 from keepsight.cores import usable_cores
 from keepsight.pipeline import worker
-from keepsight.pipeline.job import Pass
+from keepsight.pipeline.job import BACKWARD, FORWARD, Pass
 from keepsight.pipeline.runner import TimedFrame
 
 MAX_LANES = 16  # by default; one decoder does not feed more
 IDLE_ROUNDS = 4  # batches in a row, before a lane is given more
-PASSES_PER_PROCESS = 2  # with fewer, decoding is most of the work
+# With fewer, decoding is most of the work. Going backward takes several times the decoding.
+PASSES_PER_PROCESS = {FORWARD: 2, BACKWARD: 16}
 STEPS_PER_PROCESS = 4000  # with fewer, starting a process costs more than it saves
 
 
@@ -80,10 +81,10 @@ class Crew:
             self.steps += sum(result.result() for result in self._batches.popleft())
         self._dismiss_finished()
 
-    def hire(self, steps_left: int) -> None:
+    def hire(self, steps_left: int, direction: int) -> None:
         """Start as many processes as will pay. Their lanes run on threads until they are ready."""
         passes = sum(map(_load, self._lanes))
-        paying = min(passes // PASSES_PER_PROCESS, steps_left // STEPS_PER_PROCESS + 1)
+        paying = min(passes // PASSES_PER_PROCESS[direction], steps_left // STEPS_PER_PROCESS + 1)
         for lane in self._lanes[1:paying]:
             if worker.AVAILABLE and lane.passes and not lane.worker:
                 self._shared = self._shared or worker.SharedFrames()
@@ -135,8 +136,9 @@ def _take_here(passes: list[Pass], batch: Sequence[TimedFrame], stop: Event) -> 
 
 
 def _take_away(passes: list[Pass], batch: worker.SharedBatch, process: worker.Worker) -> int:
-    new = {id(each): each.runner for each in passes if each.runner}
-    for each in passes:
-        each.runner = None
-    rows = process.take(new, batch)
+    for each in passes:  # one by one, as each is copied twice on its way
+        runner, each.runner = each.runner, None
+        if runner:
+            process.admit(id(each), runner)
+    rows = process.take(batch)
     return sum(each.record(rows.get(id(each), [])) for each in passes)

@@ -82,9 +82,8 @@ def _cut(forward: Rows, backward: Rows, from_mark: bool, to_mark: bool) -> int:
 def _bridge(joined: Rows, cut: int) -> None:
     """Carry the box across a cut as a guess: one of the passes is wrong near it."""
     before, after = max(cut - 1 - BRIDGE, 0), min(cut + BRIDGE, len(joined) - 1)
-    joined[before + 1 : after] = np.linspace(joined[before], joined[after], after - before + 1)[
-        1:-1
-    ]
+    line = np.linspace(joined[before], joined[after], after - before + 1)
+    joined[before + 1 : after] = line[1:-1]
     joined[before + 1 : after, [SCORE, VISIBLE]] = 0
 
 

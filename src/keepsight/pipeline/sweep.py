@@ -10,9 +10,11 @@ from keepsight.pipeline.crew import Crew
 from keepsight.pipeline.job import BACKWARD, FORWARD, Pass, SpanJob
 from keepsight.pipeline.runner import TimedFrame
 from keepsight.video import Video
+from keepsight.video.source import BACKWARD_BYTES
 
 BATCH_FRAMES = 8
 BATCH_BYTES = 13 * 2**20  # four frames of 1080p
+ROOM_PER_TRACKER = 2 * 2**20  # less for held frames: many trackers need memory, and hide decoding
 SEEK_GAP = 100  # frames that nobody needs, past which a seek is quicker than decoding on
 
 
@@ -36,15 +38,19 @@ def advance(
     """
     stop = stop or Event()
     passes = [each for job in jobs for each in job.passes]
-    before, total = sum(each.taken for each in passes), sum(len(each.frames) for each in passes)
-    with closing(Crew(workers, stop)) as crew:
-        for direction in directions:
-            going = [each for each in passes if each.remaining and each.frames.step == direction]
+    for direction in directions:
+        going = [each for each in passes if each.remaining and each.frames.step == direction]
+        before, due = sum(each.taken for each in passes), _steps_left(going)
+        with closing(Crew(workers, stop)) as crew:
             for _ in _sweep(video, going, crew, stop):
                 if crew.steps:  # by then most kernels are compiled, and workers load them
-                    crew.hire(total - before - crew.steps)
+                    crew.hire(due - crew.steps, direction)
                 if progress:
                     progress(before + crew.steps)
+
+
+def _steps_left(passes: Iterable[Pass]) -> int:
+    return sum(len(each.remaining) for each in passes)
 
 
 def _sweep(video: Video, passes: list[Pass], crew: Crew, stop: Event) -> Iterator[None]:
@@ -53,7 +59,8 @@ def _sweep(video: Video, passes: list[Pass], crew: Crew, stop: Event) -> Iterato
     end = abs(max((each.frames[-1] * each.frames.step for each in passes), default=0))
     while waiting and not stop.is_set():
         start, direction = waiting[0].remaining.start, waiting[0].frames.step
-        with closing(_batches(video, start, end, direction)) as batches:
+        at_once = _steps_left(waiting) // (abs(end - start) + 1)
+        with closing(_batches(video, start, end, direction, at_once)) as batches:
             for batch in batches:
                 reach = batch[-1].number
                 while waiting and (waiting[0].remaining.start - reach) * direction <= 0:
@@ -68,7 +75,7 @@ def _sweep(video: Video, passes: list[Pass], crew: Crew, stop: Event) -> Iterato
 
 
 def _batches(
-    video: Video, first: int, last: int, direction: int
+    video: Video, first: int, last: int, direction: int, trackers: int
 ) -> Generator[list[TimedFrame], None, None]:
     # Trackers go by the file's own clock, so that a change of `fps` changes no box.
     times = video.play_times
@@ -76,7 +83,8 @@ def _batches(
     if direction == FORWARD:
         pictures = video.pictures(first, last + 1)
     else:
-        pictures = video.pictures_backward(last, first + 1)
+        room = max(BACKWARD_BYTES - trackers * ROOM_PER_TRACKER, BACKWARD_BYTES // 2)
+        pictures = video.pictures_backward(last, first + 1, room)
     with closing(pictures):
         frames = (TimedFrame(p.index, float(times[p.index]), p.frame) for p in pictures)
         while batch := list(islice(frames, length)):

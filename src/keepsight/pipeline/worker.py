@@ -130,9 +130,12 @@ class Worker:
             self._ready = self._ready or (self._connection.poll() and self._connection.recv())
         return self._ready
 
-    def take(self, new: dict[int, Runner], batch: SharedBatch) -> dict[int, list[Row]]:
-        """Add these runners, and return the rows of all that are not finished."""
-        return self._ask(_Room.take, new, batch)
+    def admit(self, key: int, runner: Runner) -> None:
+        self._ask(_Room.admit, key, runner)
+
+    def take(self, batch: SharedBatch) -> dict[int, list[Row]]:
+        """The rows of all its runners that are not finished."""
+        return self._ask(_Room.take, batch)
 
     def give_back(self, key: int) -> Runner:
         return self._ask(_Room.give_back, key)
@@ -161,11 +164,13 @@ class _Room:
         self._memory: mmap.mmap | bytes = b""
         self._runners: dict[int, Runner] = {}
 
-    def take(self, new: dict[int, Runner], batch: SharedBatch) -> dict[int, list[Row]]:
+    def admit(self, key: int, runner: Runner) -> None:
+        self._runners[key] = runner
+
+    def take(self, batch: SharedBatch) -> dict[int, list[Row]]:
         if batch.size > len(self._memory):
             self._memory = mmap.mmap(self._descriptor, batch.size)
         frames = [t._replace(frame=self._refill(t.frame, planes)) for t, planes in batch.frames]
-        self._runners |= new
         rows = {key: runner.take(frames) for key, runner in self._runners.items()}
         self._runners = {key: runner for key, runner in self._runners.items() if runner.frames}
         return rows

@@ -99,11 +99,11 @@ class Video(ABC):
             yield from self._read(reader, start, stop)
 
     def pictures_backward(
-        self, start: int = 0, stop: int | None = None
+        self, start: int = 0, stop: int | None = None, chunk_bytes: int = BACKWARD_BYTES
     ) -> Generator[Picture, None, None]:
-        """Frames `stop` - 1 down to `start`, decoded in chunks of bounded memory."""
+        """Frames `stop` - 1 down to `start`, decoded in chunks. Larger ones waste less decoding."""
         stop = len(self) if stop is None else min(stop, len(self))
-        most = max(BACKWARD_BYTES // self._first.nbytes, 2)
+        most = max(chunk_bytes // self._first.nbytes, 2)
         length = min(FIRST_CHUNK, most)
         with closing(self._open_reader()) as reader:
             while stop > start:

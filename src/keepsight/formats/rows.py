@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from keepsight.box import Box
 from keepsight.tracks import Numbers, Tracks, edges_of
 
-BOX_COLUMNS = ("x", "y", "width", "height")
+BOX_COLUMNS = Box._fields
 _BLOCK_ROWS = 50_000
+_BLOCK_FRAMES = 5_000  # more gains nothing, and long texts are slow to allocate
 
 
 def blocks(frames: int, objects: int = 1) -> Iterator[slice]:
     """Slices of so many frames, each of which makes a block of rows."""
-    step = max(_BLOCK_ROWS // max(objects, 1), 1)
+    step = min(max(_BLOCK_ROWS // max(objects, 1), 1), _BLOCK_FRAMES)
     return (slice(start, start + step) for start in range(0, frames, step))
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from keepsight.cores import usable_cores
 from keepsight.formats.rows import BOX_COLUMNS, blocks, edges_within, file_stem, fill, has_area
 from keepsight.tracks import Tracks
 
@@ -58,7 +58,7 @@ def write_yolo(tracks: Tracks, folder: Path, every: int = 1) -> None:
 
     (folder / "images").mkdir(parents=True)
     (folder / "labels").mkdir()
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(usable_cores(), _MOST_THREADS)
     with open_tracked(tracks) as video, ThreadPoolExecutor(threads) as pool:
         # With the video's name in each file's, the exports of several videos can be merged.
         prefix = file_stem(tracks)

@@ -1,9 +1,9 @@
 """Pictures in, from a video file, a folder of images or a TIFF stack."""
 
 import math
-from os import PathLike
 from pathlib import Path
 
+from keepsight.atomic import PathLike
 from keepsight.video.file import VideoFile
 from keepsight.video.picture import Picture
 from keepsight.video.source import Video
@@ -12,7 +12,7 @@ from keepsight.video.stills import STACK_SUFFIXES, Stills
 __all__ = ["Picture", "Video", "open_video"]
 
 
-def open_video(path: str | PathLike[str], fps: float | None = None, *, threads: int = 0) -> Video:
+def open_video(path: PathLike, fps: float | None = None, *, threads: int = 0) -> Video:
     """Open a video file, a folder of images or a TIFF stack.
 
     Args:

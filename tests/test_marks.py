@@ -155,3 +155,11 @@ def test_a_folder_is_known_by_its_images_and_not_by_stray_files(tmp_path):
     assert VideoStamp.of(tmp_path, (8, 8)) == stamp
     (tmp_path / "frame1.PNG").write_bytes(b"another")
     assert VideoStamp.of(tmp_path, (8, 8)) != stamp
+
+
+@pytest.mark.parametrize("suffix", ["png", "WEBP", "pgm"])
+def test_a_folders_digest_is_that_of_its_first_frame_on_any_system(tmp_path, suffix):
+    for name in (f"1.{suffix}", f"2.{suffix}", "0.svg"):
+        (tmp_path / name).write_text(name)
+    folder, first = (VideoStamp.of(path, (8, 8)) for path in (tmp_path, tmp_path / f"1.{suffix}"))
+    assert folder.digest == first.digest != ""

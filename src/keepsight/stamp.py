@@ -1,14 +1,15 @@
 """Enough about a video to notice that marks are being used on another one."""
 
 import hashlib
-import mimetypes
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from keepsight.atomic import PathLike
 
-_SAMPLE_BYTES = 1 << 18  # part of the marks format: stored digests depend on it
+# Parts of the marks format: stored digests depend on them.
+IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+_SAMPLE_BYTES = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ def _digest(path: Path) -> str:
         images = (
             file.name
             for file in path.iterdir()
-            if not file.name.startswith(".")
-            and (mimetypes.guess_type(file)[0] or "").startswith("image/")
+            if not file.name.startswith(".") and file.suffix.lower() in IMAGE_SUFFIXES
         )
         # Frames are numbered, and a stray cover.png is not.
         path /= min((name for name in images if any(map(str.isdigit, name))), default="")

@@ -1,6 +1,5 @@
 """Finding the clips of OTB, TC-128, UAV123, LaSOT, GOT-10k and VOT in a folder."""
 
-import mimetypes
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -17,6 +16,7 @@ from keepsight.video import open_video
 from keepsight.video.stills import image_files
 
 TRUTH_FILE = re.compile(r"groundtruth(_rect(\.?\d+)?)?\.txt|.+_gt\.txt", re.IGNORECASE)
+VIDEO_SUFFIX = re.compile(r"(?i)\.(3gp|avi|flv|m4v|mkv|mov|mp4|mpe?g|m?2?ts|ogv|webm|wmv|y4m)")
 MAX_DEPTH = 3  # LaSOT's clips lie two folders down, and an archive may add one
 GOT10K_FILES = ("cover.label", "meta_info.ini")
 UAV_SETS = ("UAV123", "UAV123_10fps", "UAV20L")
@@ -74,11 +74,7 @@ class Entry:
         for name in (_vot_channel(self.folder), "img", "color"):
             if name and (self.folder / name).is_dir():
                 return self.folder / name
-        videos = [
-            file
-            for file in self.folder.glob("[!.]*")
-            if (mimetypes.guess_type(file.name)[0] or "").startswith("video/")
-        ]
+        videos = [file for file in self.folder.glob("[!.]*") if VIDEO_SUFFIX.fullmatch(file.suffix)]
         # GOT-10k ships some clips with a preview video beside the images.
         if not videos or any(self.folder.glob("*[0-9].jpg")):
             return self.folder

@@ -1,6 +1,5 @@
 """Open a file with FFmpeg, and read what can be read of its video stream."""
 
-import mimetypes
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import Any, TypeAlias
 import av
 from av.container import InputContainer
 from av.stream import Discard, Disposition
+
+from keepsight.stamp import IMAGE_SUFFIXES
 
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as a terminal does
 
@@ -29,8 +30,8 @@ def open_container(path: Path) -> InputContainer:
         head = file.read(8)
     if not head:
         raise ValueError(f"{path}: the file is empty")
-    is_image = (mimetypes.guess_type(path.name)[0] or "").startswith("image/")
-    options = {"pattern_type": "none"} if is_image and "%" in str(path) else {}
+    like_pattern = "%" in str(path) and path.suffix.lower() in IMAGE_SUFFIXES
+    options = {"pattern_type": "none"} if like_pattern else {}  # PyAV warns of an unused option
     try:
         return open_input(f"file:{path}", options)
     except av.FFmpegError:

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps
 
+from keepsight.stamp import IMAGE_SUFFIXES
 from keepsight.video.picture import Pixels
 from keepsight.video.source import DEFAULT_FPS, Reader, Video
 
 STACK_SUFFIXES = {".tif", ".tiff"}
-IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".webp", *STACK_SUFFIXES}
 UNREADABLE = (OSError, EOFError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError)
 OTHER_BYTE = {";16B": ";16L", ";16L": ";16B", ";16N": ";16B"}
 

@@ -176,3 +176,16 @@ def peek(_: Any, like: Any, address: Any) -> Any:
         return builder.load(pointer, align=1)
 
     return like.dtype(like, types.intp), emit
+
+
+@_intrinsic
+def prefetch(_: Any, address: Any) -> Any:
+    """Ask for a cache line ahead of its use. Any address is safe."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer = builder.inttoptr(values[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, _INDEX(0), _INDEX(2), _INDEX(1)])  # read, to L2, data
+
+    return types.void(types.intp), emit

@@ -56,31 +56,66 @@ def real_basis(side: int, places: Floats) -> Floats:
     return np.stack([np.cos(phases), -np.sin(phases)], 1).reshape(-1, len(places))
 
 
-def bases(side: int, rows: Floats, columns: Floats) -> list[Floats]:
-    """The matrices that transform down and across, and those that undo them."""
-    down = real_basis(side, rows)
-    phases = np.outer(frequencies(side), columns)
-    across = np.block([[np.cos(phases), np.sin(phases)], [-np.sin(phases), np.cos(phases)]])
-    mirrored = np.where(np.arange(len(down)) < 2, 1, 2)  # the frequencies that stand for two
-    matrices = down, across, down.T * mirrored / side, across.T / side
-    return [np.ascontiguousarray(matrix, np.float32) for matrix in matrices]
+def inverse_basis(side: int, places: Floats) -> Floats:
+    """Undoes `real_basis`. Every frequency but the first stands for its mirror image too."""
+    basis = real_basis(side, places).T
+    weights = np.where(np.arange(basis.shape[1]) < 2, 1, 2) / side
+    return np.ascontiguousarray(basis * weights, np.float32)
 
 
 class Transform:
-    """Between spectra of an odd `side` and the central rows x columns of their grid."""
+    """Between spectra of an odd `side` and the central rows x columns of their grid.
+
+    Both axes use the real basis, which is half the work of a complex one. That leaves the
+    cosine and sine part of each frequency, whose sums and differences are the spectrum.
+    """
 
     def __init__(self, side: int, rows: int, columns: int, channels: int) -> None:
-        self._down, self._across, self._up, self._back = bases(
-            side, centred(rows), centred(columns)
-        )
-        self._middle = aligned_zeros(side // 2 + 1, 2 * columns, channels)
+        self._down, self._across = (real_basis(side, centred(n)) for n in (rows, columns))
+        self._up, self._back = (inverse_basis(side, centred(n)) for n in (rows, columns))
+        self._middle = aligned_zeros(side + 1, columns, channels)
+        self._parts = aligned_zeros(2, side + 1, channels)
 
     def forward(self, grid: Floats, spectrum: Floats) -> None:
-        middle = self._middle
-        multiply(self._down, grid.reshape(1, len(grid), -1), middle.reshape(1, 2 * len(middle), -1))
-        multiply(self._across, middle, spectrum.reshape(len(middle), len(self._across), -1))
+        _forward(self._down, self._across, grid, self._middle, self._parts, spectrum)
 
     def inverse(self, spectrum: Floats, grid: Floats) -> None:
-        middle = self._middle
-        multiply(self._back, spectrum.reshape(len(middle), len(self._across), -1), middle)
-        multiply(self._up, middle.reshape(1, 2 * len(middle), -1), grid.reshape(1, len(grid), -1))
+        _inverse(self._up, self._back, spectrum, self._parts, self._middle, grid)
+
+
+@kernel
+def _forward(
+    down: Floats, across: Floats, grid: Floats, middle: Floats, parts: Floats, spectrum: Floats
+) -> None:
+    multiply(down, grid.reshape(1, len(grid), -1), middle.reshape(1, len(middle), -1))
+    side = spectrum.shape[2]
+    for row in range(len(spectrum)):
+        multiply(across, middle[2 * row : 2 * row + 2], parts)
+        for column in range(len(spectrum)):
+            mirror = side - column if column else 0
+            for at in range(0, spectrum.shape[3], LANES):
+                cc, cs = load(parts, (0, 2 * column, at)), load(parts, (0, 2 * column + 1, at))
+                sc, ss = load(parts, (1, 2 * column, at)), load(parts, (1, 2 * column + 1, at))
+                store(spectrum, (row, 0, column, at), cc - ss)
+                store(spectrum, (row, 1, column, at), sc + cs)
+                store(spectrum, (row, 0, mirror, at), cc + ss)
+                store(spectrum, (row, 1, mirror, at), sc - cs)
+
+
+@kernel
+def _inverse(
+    up: Floats, back: Floats, spectrum: Floats, parts: Floats, middle: Floats, grid: Floats
+) -> None:
+    side = spectrum.shape[2]
+    for row in range(len(spectrum)):
+        for column in range(len(spectrum)):
+            mirror = side - column if column else 0
+            for at in range(0, spectrum.shape[3], LANES):
+                x, y = load(spectrum, (row, 0, column, at)), load(spectrum, (row, 1, column, at))
+                u, v = load(spectrum, (row, 0, mirror, at)), load(spectrum, (row, 1, mirror, at))
+                store(parts, (0, 2 * column, at), (x + u) * 0.5)
+                store(parts, (0, 2 * column + 1, at), (y - v) * 0.5)
+                store(parts, (1, 2 * column, at), (y + v) * 0.5)
+                store(parts, (1, 2 * column + 1, at), (u - x) * 0.5)
+        multiply(back, parts, middle[2 * row : 2 * row + 2])
+    multiply(up, middle.reshape(1, len(middle), -1), grid.reshape(1, len(grid), -1))

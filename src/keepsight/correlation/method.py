@@ -34,6 +34,8 @@ FAINTEST_PEAK = 0.005  # anything less is rounding in a blank picture
 CLEAR_PEAK = 16.0  # times the response's RMS
 CLARITY_SHARE = 0.44  # of a match's strength; the rest is its peak against the usual one
 
+HOPELESS, FIRM = 0.15, 0.65  # peaks, against the usual one
+STEADY = 0.25  # steps a frame
 SIZE_GAIN = 0.5  # half of each measured change is noise
 UPRIGHT_PULL = 0.12
 RIGID_TURN = 0.72  # the angle filter's peak from which nothing pulls
@@ -42,7 +44,7 @@ PLACE_GAIN, SHAPE_GAIN = 0.27, 0.42  # of the outline
 FIRST_OUTLINE_SHARE = 0.85  # of how the first box differed from its colours, that is meant to stay
 
 PEAK_RATE = 0.035
-AXIS_RATE = 0.02
+AXIS_RATE = 0.028
 COLOUR_RATE, SURROUNDINGS_RATE = 0.025, 0.1
 OUTLINE_RATE = 0.2
 WIDE_RATE, WIDE_EVERY = 0.5, 8
@@ -51,21 +53,21 @@ CORRECTION_RATE = 0.5
 
 @dataclass(slots=True)
 class _Finding:
-    """What the last `locate` saw, for `learn`."""
+    """What the last `locate` saw, for `learn`. Steps are None where they were not measured."""
 
     pose: Pose
     peak: float
     outline: Shape
-    size_steps: float = 0.0
-    turn_steps: float = 0.0
-    softness: float = 0.0
+    softness: float
+    size_steps: float | None = None
+    turn_steps: float | None = None
     rigidity: float = 0.0
 
 
 class CoupledFilters:
     """The filters keep a pose of their own; the outline turns it into the one that is reported."""
 
-    _outline: Shape
+    _learnt: _Finding
     _usual_peak: float
     _lessons: int
 
@@ -86,22 +88,18 @@ class CoupledFilters:
         return span / self._wide.columns, span / self._wide.rows
 
     def locate(self, frame: Frame, guess: Pose) -> Match:
-        settings = self._settings
-        self._near.look(frame, _reshaped_back(guess, self._outline))
+        settings, last = self._settings, self._learnt
+        self._near.look(frame, _reshaped_back(guess, last.outline))
         response = self._near.respond()
         self._colour.look(self._near)
         vote = self._colour.vote()
         row, column = summit(response * self._nearness * (vote if settings.colour_vote else 1))
         peak = float(response[round(row), round(column)])
-        self._found = found = _Finding(self._near.pose_at(row, column), peak, self._outline)
-        if settings.scale:
-            self._fit_size(frame, found)
-        if settings.angle:
-            self._fit_angle(frame, found)
-        if settings.anchor:
-            self._align(frame, found)
-        if settings.outline:
-            self._follow_outline(found)
+        self._found = found = _Finding(
+            self._near.pose_at(row, column), peak, last.outline, last.softness
+        )
+        if peak > HOPELESS * self._usual_peak:
+            self._refine(frame, found)
         clarity = peak / (
             CLEAR_PEAK * math.sqrt(np.vdot(response, response)) / POINTS + FAINTEST_PEAK
         )
@@ -113,7 +111,7 @@ class CoupledFilters:
         return [peak / self._usual_peak for peak in self._near.score(frame, poses).tolist()]
 
     def scan(self, frame: Frame, around: Pose) -> list[Match]:
-        wide, outline = self._wide, self._outline
+        wide, outline = self._wide, self._learnt.outline
         wide.look(frame, _reshaped_back(around, outline), flat=True)
         response = wide.respond() * wide.within(frame.size)
         return [
@@ -131,12 +129,12 @@ class CoupledFilters:
         self._usual_peak += max(PEAK_RATE, 1 / (self._lessons + 2)) * (
             found.peak - self._usual_peak
         )
-        self._outline = found.outline
+        self._learnt = found
         self._near.learn(found.pose, settings.learning_rate * trust)
         self._colour.learn(self._near, found.pose, (COLOUR_RATE * trust, SURROUNDINGS_RATE))
-        if settings.scale:
+        if found.size_steps is not None:
             self._size.learn(found.size_steps, AXIS_RATE * trust)
-        if settings.angle:
+        if found.turn_steps is not None:
             self._turn.learn(found.turn_steps, AXIS_RATE * trust)
         if settings.learning_rate and self._lessons % WIDE_EVERY == 0:
             self._wide.look(frame, found.pose)
@@ -154,6 +152,19 @@ class CoupledFilters:
         twin._size, twin._turn = self._size.copy(), self._turn.copy()
         twin._colour = self._colour.copy()
         return twin
+
+    def _refine(self, frame: Frame, found: _Finding) -> None:
+        """While the peak is firm and the size or angle steady, they are measured in turn."""
+        settings, last = self._settings, self._learnt
+        firm = found.peak > FIRM * self._usual_peak
+        if settings.scale and not (firm and self._lessons % 2 and _steady(last.size_steps)):
+            self._fit_size(frame, found)
+        if settings.angle and not (firm and self._lessons % 2 == 0 and _steady(last.turn_steps)):
+            self._fit_angle(frame, found)
+        if settings.anchor and (firm or last.rigidity):
+            self._align(frame, found)
+        if settings.outline:
+            self._follow_outline(found)
 
     def _fit_size(self, frame: Frame, found: _Finding) -> None:
         self._size.look(frame, found.pose)
@@ -183,8 +194,10 @@ class CoupledFilters:
         found.pose = Pose(
             *[old + share * (new - old) for old, new in zip(rough, fine, strict=True)]
         )
-        found.size_steps += math.log(found.pose.side / rough.side) / SIZE.widen
-        found.turn_steps += (found.pose.angle - rough.angle) / TURN.turn
+        if found.size_steps is not None:
+            found.size_steps += math.log(found.pose.side / rough.side) / SIZE.widen
+        if found.turn_steps is not None:
+            found.turn_steps += (found.pose.angle - rough.angle) / TURN.turn
         found.rigidity = share
 
     def _follow_outline(self, found: _Finding) -> None:
@@ -195,7 +208,7 @@ class CoupledFilters:
         x, y, width, height = [
             old + OUTLINE_RATE * (gain * share * (new - FIRST_OUTLINE_SHARE * first) - old)
             for old, new, first, gain in zip(
-                self._outline, seen, self._first_outline, gains, strict=True
+                found.outline, seen, self._first_outline, gains, strict=True
             )
         ]
         found.outline = x, y, width, height
@@ -211,11 +224,15 @@ class CoupledFilters:
         self._colour.learn(self._near, pose, (rate, rate))
         self._colour.vote()
         self._first_outline, _ = self._colour.outline(self._near, pose)
-        self._outline = (0.0, 0.0, 0.0, 0.0)
+        self._learnt = _Finding(pose, 1.0, (0.0, 0.0, 0.0, 0.0), 0.0, rigidity=1.0)
         self._anchor = Anchor(frame, pose)
         # Later frames answer less than the one that was trained on.
         self._usual_peak = max(0.7 * float(self._near.respond().max()), FAINTEST_PEAK)
         self._lessons = 0
+
+
+def _steady(steps: float | None) -> bool:
+    return steps is not None and abs(steps) < STEADY
 
 
 def _reshaped(pose: Pose, shape: Shape) -> Pose:

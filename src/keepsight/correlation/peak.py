@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keepsight.correlation.fourier import bases, multiply
+from keepsight.correlation.fourier import frequencies, inverse_basis, multiply
 from keepsight.kernel import Floats, inline, kernel
 from keepsight.lanes import aligned_zeros
 
@@ -11,8 +11,10 @@ class Surfaces:
     """Evaluates `count` spectra on a square grid of places, given in cells from the centre."""
 
     def __init__(self, side: int, count: int, places: Floats) -> None:
-        _, across, self._up, _ = bases(side, places, places)
-        self._across = across[None] / np.float32(side)
+        phases = np.outer(frequencies(side), places)
+        cos, sin = np.cos(phases), np.sin(phases)
+        self._across = (np.block([[cos, sin], [-sin, cos]]) / side).astype(np.float32)[None]
+        self._up = inverse_basis(side, places)
         self._middle = aligned_zeros(1, count * (side // 2 + 1), 2 * len(places))
         self._surfaces = aligned_zeros(count, len(places), len(places))
 

@@ -28,6 +28,7 @@ from keepsight.settings import Correlation
 SIDE = 37  # cells across the search region; odd, so that it has a middle cell
 LABEL_WIDTH = 0.6  # cells
 FIRST_ROUNDS = 4  # of ADMM, on a given box
+LOYALTY = 0.0
 STEP = 0.5  # cells between the points of a response
 POINTS = 63  # along each side of a response
 
@@ -140,6 +141,10 @@ class PositionFilter:
         )
         solved = self._solver.solve(self._sample, self._label, self._spectrum, temporal, rounds)
         self._weights += np.float32(rate) * (solved - self._weights)
+        if afresh:
+            self._given = self._weights.copy()
+        else:
+            self._weights += np.float32(rate * LOYALTY) * (self._given - self._weights)
         self._solver.transform.forward(self._weights, self._spectrum)
 
 

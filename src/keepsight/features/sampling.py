@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from keepsight.box import Pose
 from keepsight.frame import Frame
 from keepsight.kernel import Floats, inline, kernel
-from keepsight.lanes import on_stack, peek
+from keepsight.lanes import on_stack, peek, prefetch
 
 MAX_COLUMNS = 256  # of a patch, for the kernels that keep one of its rows on the stack
 CHUNK = 256  # patch pixels worked on at once, whatever rows they are in
+AHEAD = 3 * CHUNK
 _ROOM = 4 * CHUNK
 _WORDS = np.empty(0, np.uint32)
 
@@ -74,6 +75,9 @@ def _sample(
                 if plane == 0 or not _same_grid(layout, plane):
                     grid = origin, right, down
                     gaps = _place_taps(layout, plane, zoom, grid, start, columns, places, shares)
+                if index == 0:  # later poses mostly lie over the first
+                    lead = (AHEAD / columns * down[0], AHEAD / columns * down[1])
+                    _fetch_ahead(layout, plane, zoom, lead, gaps, places)
                 if packed:
                     _read_packed(layout, gaps, places, used, words, shares, values)
                 else:
@@ -154,6 +158,19 @@ def _straddle(position: Any, gap: int, length: int) -> tuple[Any, Any]:
     share = (position - first) * np.float32(1 / gap)
     share = share if share > zero else zero
     return first, share if share < one else one
+
+
+@inline
+def _fetch_ahead(
+    layout: Layout, plane: int, zoom: Pair, lead: Pair, gaps: tuple[int, int], places: Layout
+) -> None:
+    """A new frame is seldom cached, and its rows lie too far apart for the hardware to guess."""
+    right = int(lead[0] * zoom[0] * layout[plane, 4] / layout[0, 4])
+    down = int(lead[1] * zoom[1] * layout[plane, 3] / layout[0, 3])
+    address = layout[plane, 0] + down * layout[plane, 1] + right * layout[plane, 2]
+    for pixel in range(0, CHUNK, 4):
+        prefetch(address + places[pixel])
+        prefetch(address + places[pixel] + gaps[1])
 
 
 @inline

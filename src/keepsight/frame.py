@@ -152,6 +152,6 @@ def _pixels_of(image: Any) -> NDArray[Any]:
             f"a frame of shape {pixels.shape}: expected (height, width), "
             "or (height, width, channels) with 1 to 4 channels"
         )
-    if pixels.dtype in (np.float16, np.bool_) or not pixels.dtype.isnative:
-        return pixels.astype(np.float32)  # kernels cannot read these types
+    if pixels.dtype.itemsize > 8 or (pixels.dtype.itemsize > 2 and not pixels.dtype.isnative):
+        return pixels.astype(np.float32)  # too rare to teach the sampler
     return pixels

@@ -93,6 +93,7 @@ FORMS = {
     "12 bits": lambda frame: frame.astype(np.uint16) * 16,
     "big-endian": lambda frame: (frame.astype(np.uint16) * 16).astype(">u2"),
     "thermal": lambda frame: grey(frame).astype(np.uint16) + 29000,
+    "int8": lambda frame: (frame - np.int16(128)).astype(np.int8),
     "int64": lambda frame: frame.astype(np.int64),
     "float 0..1": lambda frame: frame.astype(np.float32) / 255,
     "float 0..255": lambda frame: frame.astype(np.float64),

@@ -28,7 +28,7 @@ from keepsight.settings import Correlation
 SIDE = 37  # cells across the search region; odd, so that it has a middle cell
 LABEL_WIDTH = 0.6  # cells
 FIRST_ROUNDS = 4  # of ADMM, on a given box
-LOYALTY = 0.0
+LOYALTY = 0.03
 STEP = 0.5  # cells between the points of a response
 POINTS = 63  # along each side of a response
 

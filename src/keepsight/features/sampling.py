@@ -5,6 +5,7 @@ differences. Each patch pixel costs four taps a plane, however large the rectang
 """
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,25 @@ from numba import carray
 from numpy.typing import NDArray
 
 from keepsight.box import Pose
+from keepsight.features.taps import (
+    CHUNK,
+    WORDS,
+    Layout,
+    blend_taps,
+    is_packed,
+    read_packed,
+    read_plane,
+    same_grid,
+)
 from keepsight.frame import Frame
 from keepsight.kernel import Floats, inline, kernel
-from keepsight.lanes import on_stack, peek, prefetch
+from keepsight.lanes import on_stack, prefetch
 
 MAX_COLUMNS = 256  # of a patch, for the kernels that keep one of its rows on the stack
-CHUNK = 256  # patch pixels worked on at once, whatever rows they are in
 AHEAD = 3 * CHUNK
 _ROOM = 4 * CHUNK
-_WORDS = np.empty(0, np.uint32)
 
 Poses = NDArray[np.float64]
-Layout = NDArray[np.int64]
 Pair = tuple[float, float]
 
 
@@ -39,22 +47,39 @@ def sample_many(frame: Frame, poses: Poses, patches: Floats) -> bool:
     """`sample` for poses (count, 5) and patches (count, planes, rows, columns)."""
     if frame.mixing is None:
         raise ValueError("a frame of this type can only be sampled `with_levels`")
-    like = np.empty(0, frame.planes[0].dtype)
-    return _sample(like, frame.layout, frame.mixing, frame.zoom, poses, patches)
+    return _sample(
+        *_reading(frame.planes[0].dtype), frame.layout, frame.mixing, frame.zoom, poses, patches
+    )
+
+
+@cache
+def _reading(kind: np.dtype[Any]) -> tuple[NDArray[Any], Floats]:
+    """The type to read pixels as and, for an awkward one, what each of its codes means."""
+    if kind.isnative and kind not in (np.float16, np.bool_, np.int8):
+        return np.empty(0, kind), np.empty(0, np.float32)
+    codes = np.arange(256**kind.itemsize, dtype=f"u{kind.itemsize}")
+    with np.errstate(invalid="ignore"):
+        return codes[:0], codes.view(kind).astype(np.float32)
 
 
 @kernel
 def _sample(
-    like: NDArray[Any], layout: Layout, mixing: Floats, zoom: Pair, poses: Poses, patches: Floats
+    like: NDArray[Any],
+    meanings: Floats,
+    layout: Layout,
+    mixing: Floats,
+    zoom: Pair,
+    poses: Poses,
+    patches: Floats,
 ) -> bool:
     count, depth, rows, columns = patches.shape
     flat = patches.reshape(count, depth, rows * columns)
     values = carray(on_stack(mixing, _ROOM), (4, CHUNK))
     shares = carray(on_stack(mixing, _ROOM), (4, CHUNK))
     taps = carray(on_stack(like, _ROOM), (4, CHUNK))
-    words = carray(on_stack(_WORDS, _ROOM), (4, CHUNK))
+    words = carray(on_stack(WORDS, _ROOM), (4, CHUNK))
     places = carray(on_stack(layout, CHUNK), CHUNK)
-    packed = like.itemsize == 1 and _is_packed(layout)
+    packed = like.itemsize == 1 and not len(meanings) and is_packed(layout)
     planes = 1 if depth == 1 and mixing[0, 1] == 0 and mixing[0, 2] == 0 else len(layout)
     for pixel in range(CHUNK):
         values[1, pixel] = values[2, pixel] = 0
@@ -72,39 +97,20 @@ def _sample(
             used = min(CHUNK, rows * columns - start)
             gaps = 0, 0
             for plane in range(1 if packed else planes):
-                if plane == 0 or not _same_grid(layout, plane):
+                if plane == 0 or not same_grid(layout, plane):
                     grid = origin, right, down
                     gaps = _place_taps(layout, plane, zoom, grid, start, columns, places, shares)
                 if index == 0:  # later poses mostly lie over the first
                     lead = (AHEAD / columns * down[0], AHEAD / columns * down[1])
                     _fetch_ahead(layout, plane, zoom, lead, gaps, places)
                 if packed:
-                    _read_packed(layout, gaps, places, used, words, shares, values)
+                    read_packed(layout, gaps, places, used, words, shares, values)
                 else:
-                    _read_plane(like, layout[plane, 0], gaps, places, used, taps)
-                    for pixel in range(CHUNK):
-                        corners = taps[0, pixel], taps[1, pixel], taps[2, pixel], taps[3, pixel]
-                        values[plane, pixel] = _interpolate(corners, shares, pixel)
+                    read_plane(like, layout[plane, 0], gaps, places, used, taps)
+                    blend_taps(taps, meanings, used, shares, values[plane])
             for plane in range(depth):
                 flaws += _mix(values, mixing[plane], flat[index, plane, start : start + used])
     return flaws == 0
-
-
-@inline
-def _same_grid(layout: Layout, plane: int) -> bool:
-    same = True
-    for field in range(1, 5):
-        same &= layout[plane, field] == layout[plane - 1, field]
-    return same
-
-
-@inline
-def _is_packed(layout: Layout) -> bool:
-    """Whether each pixel's three values are neighbours in memory, in either order."""
-    if len(layout) < 3 or not (_same_grid(layout, 1) and _same_grid(layout, 2)):
-        return False
-    order = layout[1, 0] - layout[0, 0]
-    return bool(abs(order) == 1 and layout[2, 0] - layout[1, 0] == order and layout[0, 2] != 0)
 
 
 @inline
@@ -171,72 +177,6 @@ def _fetch_ahead(
     for pixel in range(0, CHUNK, 4):
         prefetch(address + places[pixel])
         prefetch(address + places[pixel] + gaps[1])
-
-
-@inline
-def _read_plane(
-    like: NDArray[Any],
-    address: int,
-    gaps: tuple[int, int],
-    places: Layout,
-    count: int,
-    taps: NDArray[Any],
-) -> None:
-    """The only loop that cannot be vectorised, so it does nothing but copy."""
-    for pixel in range(count):
-        corner = address + places[pixel]
-        taps[0, pixel] = peek(like, corner)
-        taps[1, pixel] = peek(like, corner + gaps[0])
-        taps[2, pixel] = peek(like, corner + gaps[1])
-        taps[3, pixel] = peek(like, corner + gaps[0] + gaps[1])
-
-
-@inline
-def _read_packed(
-    layout: Layout,
-    gaps: tuple[int, int],
-    places: Layout,
-    count: int,
-    words: NDArray[np.uint32],
-    shares: Floats,
-    values: Floats,
-) -> None:
-    """Read all three bytes of a tap as one 32-bit word.
-
-    The spare byte lies towards the other tap of the row, so no read leaves the caller's array.
-    """
-    lowest = min(layout[0, 0], layout[2, 0])
-    near, far = (lowest, lowest - 1) if gaps[0] > 0 else (lowest - 1, lowest)
-    _read_plane(_WORDS, near, (gaps[0] + far - near, gaps[1]), places, count, words)
-    for plane in range(3):
-        left, right = _byte_field(layout[plane, 0] - near), _byte_field(layout[plane, 0] - far)
-        for pixel in range(CHUNK):
-            corners = (
-                _byte(words[0, pixel], left),
-                _byte(words[1, pixel], right),
-                _byte(words[2, pixel], left),
-                _byte(words[3, pixel], right),
-            )
-            values[plane, pixel] = _interpolate(corners, shares, pixel)
-
-
-@inline
-def _byte_field(position: int) -> tuple[np.uint32, np.float32]:
-    """A mask and a factor, which unlike a variable shift keep the vectors 32 bits wide."""
-    return np.uint32(255 << 8 * position), np.float32(1 / (1 << 8 * position))
-
-
-@inline
-def _byte(word: np.uint32, field: tuple[np.uint32, np.float32]) -> np.float32:
-    return np.float32(np.uint32(word & field[0])) * field[1]
-
-
-@inline
-def _interpolate(corners: tuple[Any, Any, Any, Any], shares: Floats, pixel: int) -> Any:
-    upper, lower = np.float32(corners[0]), np.float32(corners[2])
-    upper += (np.float32(corners[1]) - upper) * shares[0, pixel]
-    lower += (np.float32(corners[3]) - lower) * shares[0, pixel]
-    return upper + (lower - upper) * shares[1, pixel]
 
 
 @inline

@@ -28,6 +28,7 @@ GIVEN_UP = -2.1  # of the follower
 VOUCHED, CLEARED = -0.5, 1.15  # of a second opinion: it restores credit; it ends the doubt
 NEARBY_BAR, NEARBY_MARGIN = 0.4, -1.3  # for a second opinion that points a little way off
 BAR, BAR_WHILE_VISIBLE = 0.6, 0.95  # for a lead
+BAR_LATE, FORGIVEN = 1.5, 0.8
 MARGIN = 2.15  # by which a lead must beat the follower
 ENOUGH_EVIDENCE = 1.9
 WORTH_REPORTING = -1.6  # for a lead to be the best guess
@@ -35,6 +36,7 @@ WORTH_REPORTING = -1.6  # for a lead to be the best guess
 # Frames.
 CALM = 18  # without a doubtful one, that end a doubt
 LONGEST_DOUBT = 100
+LONGEST_MISGIVING = 400
 LONGEST_UNSEEN = 34  # that a follower goes on for
 CENSUS_EVERY = 8
 
@@ -68,9 +70,12 @@ class Pursuit:
         if self._follower:
             self._follow(frame, self._follower, elapsed)
         if self._doubt and not self._follower:
-            self._search(frame, self._doubt, TILES_LOST)
+            self._search(frame, self._doubt, TILES_LOST, BAR)
         if self._follower:
-            return self._follower.pose, probability(self._follower.odds)
+            odds = self._follower.odds
+            if odds > 0 and self._misgiving:
+                odds *= 0.25 + 0.75 * probability(self._misgiving.opinion)
+            return self._follower.pose, probability(odds)
         lead = self._doubt and self._doubt.search.lead
         if not lead:
             return self.home, 0.0
@@ -93,6 +98,7 @@ class Pursuit:
     def _begin(self, frame: Frame, known: Knowledge, tiles: int) -> None:
         self._follower: Follower | None = Follower(known, self._judge, 1.0, MOST_ODDS)
         self._doubt: _Doubt | None = None
+        self._misgiving: _Doubt | None = None
         self.home, self._absence = known.pose, 0.0
         self._census = Census(self._judge)
         self._take_census(frame, known, tiles)
@@ -117,6 +123,8 @@ class Pursuit:
             self.home, self._absence = found.pose, 0.0
         if self._doubt:
             self._question(frame, follower, found, self._doubt)
+        elif self._misgiving:
+            self._look_back(frame, follower, found, self._misgiving)
         elif self._frames % CENSUS_EVERY == CENSUS_EVERY // 2:
             self._take_census(frame, follower.known, 1)
 
@@ -126,13 +134,29 @@ class Pursuit:
         doubt.calm += 1
         visible = follower.odds > 0
         if visible and (doubt.calm > CALM or doubt.age > LONGEST_DOUBT):
-            self._doubt = None
+            self._doubt, self._misgiving = None, self._misgiving or doubt
             return
         if doubt.age % 2:
             settled = self._get_second_opinion(frame, follower, found, doubt)
             if settled or (visible and not doubt.search.evidence):
                 return
-        self._search(frame, doubt, TILES_IN_DOUBT if visible else TILES_UNSEEN)
+        effort = (TILES_IN_DOUBT, BAR_WHILE_VISIBLE) if visible else (TILES_UNSEEN, BAR)
+        self._search(frame, doubt, *effort)
+
+    def _look_back(self, frame: Frame, follower: Follower, found: Candidate, old: _Doubt) -> None:
+        """Go on with an unanswered doubt at leisure. A census now might note the true target."""
+        old.age += 1
+        search = old.search
+        if old.age > LONGEST_MISGIVING:
+            self._misgiving = None
+        elif old.age % (2 * CENSUS_EVERY) == 1:
+            second = search.inspect(frame, found.pose)
+            agreed = second.pose.distance(found.pose) < 0.25 * found.pose.side
+            old.opinion = second.identity
+            if agreed and second.identity > FORGIVEN:
+                self._misgiving = None
+        elif search.evidence or old.age % CENSUS_EVERY == 0:
+            self._search(frame, old, TILES_IN_DOUBT, BAR_LATE)
 
     def _get_second_opinion(
         self, frame: Frame, follower: Follower, found: Candidate, doubt: _Doubt
@@ -158,11 +182,11 @@ class Pursuit:
         for _ in range(min(doubt.age + SNAPSHOT_EVERY, 20)):  # the frames that it has not seen
             doubt.search.known.method.miss(frame)
 
-    def _search(self, frame: Frame, doubt: _Doubt, tiles: int) -> None:
+    def _search(self, frame: Frame, doubt: _Doubt, tiles: int, bar: float) -> None:
         search, follower = doubt.search, self._follower
         if not follower:
             self.home = search.known.method.miss(frame) or self.home
-        bar = max(BAR if self._absence else BAR_WHILE_VISIBLE, doubt.opinion + MARGIN)
+        bar = max(bar, doubt.opinion + MARGIN)
         where = Whereabouts(self.home, self._absence, follower.pose if follower else None)
         search.advance(frame, where, tiles, bar)
         if search.lead and search.evidence > ENOUGH_EVIDENCE:
@@ -175,5 +199,7 @@ class Pursuit:
         follower.method.locate(frame, guess)
         follower.move_on(frame, found, 0.0)
         self.home, self._absence = found.pose, 0.0
+        if doubt is self._misgiving:
+            self._misgiving = None
         doubt.search.lead, doubt.search.evidence = None, 0.0
         self._doubt = _Doubt(doubt.search, found.identity)

@@ -1,0 +1,116 @@
+"""Reading a frame's memory for the sampler: four taps for each pixel of a chunk, and their blend.
+
+`places` are the byte offsets of the first taps, `gaps` the bytes to the far ones across and down,
+and the first two rows of `shares` how much the far ones count.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsight.kernel import Floats, inline
+from keepsight.lanes import peek
+
+CHUNK = 256  # patch pixels worked on at once, whatever rows they are in
+WORDS = np.empty(0, np.uint32)
+
+Layout = NDArray[np.int64]
+
+
+@inline
+def same_grid(layout: Layout, plane: int) -> bool:
+    same = True
+    for field in range(1, 5):
+        same &= layout[plane, field] == layout[plane - 1, field]
+    return same
+
+
+@inline
+def is_packed(layout: Layout) -> bool:
+    """Whether each pixel's three values are neighbours in memory, in either order."""
+    if len(layout) < 3 or not (same_grid(layout, 1) and same_grid(layout, 2)):
+        return False
+    order = layout[1, 0] - layout[0, 0]
+    return bool(abs(order) == 1 and layout[2, 0] - layout[1, 0] == order and layout[0, 2] != 0)
+
+
+@inline
+def read_plane(
+    like: NDArray[Any],
+    address: int,
+    gaps: tuple[int, int],
+    places: Layout,
+    count: int,
+    taps: NDArray[Any],
+) -> None:
+    """The only loop that cannot be vectorised, so it does nothing but copy."""
+    for pixel in range(count):
+        corner = address + places[pixel]
+        taps[0, pixel] = peek(like, corner)
+        taps[1, pixel] = peek(like, corner + gaps[0])
+        taps[2, pixel] = peek(like, corner + gaps[1])
+        taps[3, pixel] = peek(like, corner + gaps[0] + gaps[1])
+
+
+@inline
+def blend_taps(
+    taps: NDArray[Any], meanings: Floats, count: int, shares: Floats, out: Floats
+) -> None:
+    if len(meanings):
+        for pixel in range(count):
+            upper = meanings[int(taps[0, pixel])], meanings[int(taps[1, pixel])]
+            lower = meanings[int(taps[2, pixel])], meanings[int(taps[3, pixel])]
+            out[pixel] = _interpolate(upper + lower, shares, pixel)
+    else:
+        for pixel in range(CHUNK):
+            corners = taps[0, pixel], taps[1, pixel], taps[2, pixel], taps[3, pixel]
+            out[pixel] = _interpolate(corners, shares, pixel)
+
+
+@inline
+def read_packed(
+    layout: Layout,
+    gaps: tuple[int, int],
+    places: Layout,
+    count: int,
+    words: NDArray[np.uint32],
+    shares: Floats,
+    values: Floats,
+) -> None:
+    """Read all three bytes of a tap as one 32-bit word.
+
+    The spare byte lies towards the other tap of the row, so no read leaves the caller's array.
+    """
+    lowest = min(layout[0, 0], layout[2, 0])
+    near, far = (lowest, lowest - 1) if gaps[0] > 0 else (lowest - 1, lowest)
+    read_plane(WORDS, near, (gaps[0] + far - near, gaps[1]), places, count, words)
+    for plane in range(3):
+        left, right = _byte_field(layout[plane, 0] - near), _byte_field(layout[plane, 0] - far)
+        for pixel in range(CHUNK):
+            corners = (
+                _byte(words[0, pixel], left),
+                _byte(words[1, pixel], right),
+                _byte(words[2, pixel], left),
+                _byte(words[3, pixel], right),
+            )
+            values[plane, pixel] = _interpolate(corners, shares, pixel)
+
+
+@inline
+def _byte_field(position: int) -> tuple[np.uint32, np.float32]:
+    """A mask and a factor, which unlike a variable shift keep the vectors 32 bits wide."""
+    return np.uint32(255 << 8 * position), np.float32(1 / (1 << 8 * position))
+
+
+@inline
+def _byte(word: np.uint32, field: tuple[np.uint32, np.float32]) -> np.float32:
+    return np.float32(np.uint32(word & field[0])) * field[1]
+
+
+@inline
+def _interpolate(corners: tuple[Any, Any, Any, Any], shares: Floats, pixel: int) -> Any:
+    upper, lower = np.float32(corners[0]), np.float32(corners[2])
+    upper += (np.float32(corners[1]) - upper) * shares[0, pixel]
+    lower += (np.float32(corners[3]) - lower) * shares[0, pixel]
+    return upper + (lower - upper) * shares[1, pixel]

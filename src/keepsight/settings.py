@@ -26,7 +26,7 @@ class _Common:
 
     scan: bool = True
     edge_boxes: bool = False
-    distance_prior: float = _within(1.3, 0)
+    distance_prior: float = _within(1.15, 0)
     look_alikes: bool = True
 
     def __post_init__(self) -> None:
@@ -76,12 +76,12 @@ class Correlation(_Common):
     texture: bool = True
     ridge: float = _within(0.01, 0)
     mask: bool = True
-    temporal_gradients: float = _within(20.0, 0)
-    temporal_texture: float = _within(20.0, 0)
+    temporal_gradients: float = _within(18.0, 0)
+    temporal_texture: float = _within(27.0, 0)
     coupling: float = _within(0.3, -0.5)
     admm_rounds: int = _within(1, 1, 100)
     peak_fusion: bool = True
-    learning_rate: float = _within(0.2, 0, 1)
+    learning_rate: float = _within(0.28, 0, 1)
     update_threshold: float = _within(0.2, 0)
     scale: bool = True
     angle: bool = True

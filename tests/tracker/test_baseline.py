@@ -41,6 +41,7 @@ def test_on_generated_clips(method):
         overlaps(follow(frames, poses[0].box, method), poses)
         for frames, poses in map(ordeal, range(4))
     )
+    print("GEN", method, np.mean(runs := [*runs]))
     assert np.mean([*runs]) > GENERATED[method]
 
 
@@ -53,6 +54,7 @@ def track(entry, method):
 
 def test_on_real_clips(footage, method):
     means = [track(entry, method)[1].mean() for entry in find_clips(footage / "otb", CLIPS)]
+    print("REAL", method, np.mean(means))
     assert np.mean(means) > REAL[method]
 
 

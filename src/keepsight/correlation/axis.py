@@ -20,9 +20,9 @@ from keepsight.frame import Frame
 from keepsight.kernel import Floats, kernel
 from keepsight.lanes import LANES, aligned_zeros, load, splat, store, total
 
-PADDING = 1.1
-RIDGE = 0.01  # as a share of the mean energy
-LABEL_WIDTH = 1.0  # steps
+PADDING = 1.03
+RIDGE = 0.003  # as a share of the mean energy
+LABEL_WIDTH = 0.86  # steps
 FINENESS = 4  # points of the response per step
 
 

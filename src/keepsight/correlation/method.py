@@ -24,28 +24,29 @@ from keepsight.method import Match
 from keepsight.ramp import ramp
 from keepsight.settings import Correlation
 
-NEAR_CELLS = 8.0  # across the target, in the filters that follow it
+NEAR_CELLS = 8.6  # across the target, in the filters that follow it
 WIDE_CELLS = 5.0  # in the coarser ones that scan for it
 SIZE, SIZE_CELLS = Axis(0.04, 0.04, 0.0, samples=13), 9.0
 TURN, TURN_CELLS = Axis(0.0, 0.0, 0.1, samples=9), 8.0
-USUAL_MOVE = 15.0  # cells from the guess, at which a response counts for 0.6 of itself
+USUAL_MOVE = 13.0  # cells from the guess, at which a response counts for 0.6 of itself
 
 FAINTEST_PEAK = 0.005  # anything less is rounding in a blank picture
 CLEAR_PEAK = 16.0  # times the response's RMS
-CLARITY_SHARE = 0.44  # of a match's strength; the rest is its peak against the usual one
+CLARITY_SHARE = 0.5  # of a match's strength; the rest is its peak against the usual one
 
-HOPELESS, FIRM = 0.15, 0.65  # peaks, against the usual one
-STEADY = 0.25  # steps a frame
-SIZE_GAIN = 0.5  # half of each measured change is noise
-UPRIGHT_PULL = 0.12
+HOPELESS, FIRM = 0.15, 0.7  # peaks, against the usual one
+STEADY = 0.2  # steps a frame
+SIZE_GAIN = 0.5  # much of each measured change is noise
+UPRIGHT_PULL = 0.17
+SPINNING = 0.14  # mean steps a frame, from which a target truly turns
 RIGID_TURN = 0.72  # the angle filter's peak from which nothing pulls
-SURE_FIT = 0.92  # the anchor's correlation from which it has a say
-PLACE_GAIN, SHAPE_GAIN = 0.27, 0.42  # of the outline
+SURE_FIT = 0.95  # the anchor's correlation from which it has a say
+PLACE_GAIN, SHAPE_GAIN = 0.3, 0.4  # of the outline
 FIRST_OUTLINE_SHARE = 0.85  # of how the first box differed from its colours, that is meant to stay
 
-PEAK_RATE = 0.035
-AXIS_RATE = 0.028
-COLOUR_RATE, SURROUNDINGS_RATE = 0.025, 0.1
+PEAK_RATE = 0.04
+AXIS_RATE = 0.03
+COLOUR_RATE, SURROUNDINGS_RATE = 0.02, 0.1
 OUTLINE_RATE = 0.2
 WIDE_RATE, WIDE_EVERY = 0.5, 8
 CORRECTION_RATE = 0.5
@@ -59,6 +60,7 @@ class _Finding:
     peak: float
     outline: Shape
     softness: float
+    spin: float
     size_steps: float | None = None
     turn_steps: float | None = None
     rigidity: float = 0.0
@@ -96,7 +98,7 @@ class CoupledFilters:
         row, column = summit(response * self._nearness * (vote if settings.colour_vote else 1))
         peak = float(response[round(row), round(column)])
         self._found = found = _Finding(
-            self._near.pose_at(row, column), peak, last.outline, last.softness
+            self._near.pose_at(row, column), peak, last.outline, last.softness, last.spin
         )
         if peak > HOPELESS * self._usual_peak:
             self._refine(frame, found)
@@ -174,18 +176,20 @@ class CoupledFilters:
         found.pose = SIZE.moved(found.pose, found.size_steps)
 
     def _fit_angle(self, frame: Frame, found: _Finding) -> None:
-        """Moving limbs look like turning, so a soft target that leans is drawn back upright."""
+        """Moving limbs look like turning, so a soft target that only leans is drawn upright."""
         self._turn.look(frame, found.pose)
         steps, peak = self._turn.steps()
         lean = math.remainder(found.pose.angle, math.tau)
         pull = UPRIGHT_PULL * ramp(peak, RIGID_TURN, RIGID_TURN - 0.4)
+        found.spin += 0.2 * (steps - found.spin)
+        pull *= ramp(abs(found.spin), 1.5 * SPINNING, 0.5 * SPINNING)
         found.turn_steps = steps - pull * lean * math.exp(-1.5 * lean**2) / TURN.turn
         found.pose = TURN.moved(found.pose, found.turn_steps)
 
     def _align(self, frame: Frame, found: _Finding) -> None:
         rough = found.pose
         fine, fit = self._anchor.align(frame, rough)
-        if not (share := ramp(fit, SURE_FIT, 0.98)):
+        if not (share := ramp(fit, SURE_FIT, 0.99)):
             return
         if not self._settings.scale:
             fine = fine._replace(width=rough.width, height=rough.height)
@@ -203,13 +207,12 @@ class CoupledFilters:
     def _follow_outline(self, found: _Finding) -> None:
         """Only what is reported is reshaped: fed back into the filters, any bias would pile up."""
         seen, sureness = self._colour.outline(self._near, found.pose)
-        share = sureness * (0.3 + 0.7 * found.softness) * (1 - found.rigidity)
+        share = sureness * found.softness * (1 - found.rigidity)
         gains = PLACE_GAIN, PLACE_GAIN, SHAPE_GAIN, SHAPE_GAIN
+        terms = zip(found.outline, seen, self._first_outline, gains, strict=True)
         x, y, width, height = [
             old + OUTLINE_RATE * (gain * share * (new - FIRST_OUTLINE_SHARE * first) - old)
-            for old, new, first, gain in zip(
-                found.outline, seen, self._first_outline, gains, strict=True
-            )
+            for old, new, first, gain in terms
         ]
         found.outline = x, y, width, height
 
@@ -224,7 +227,7 @@ class CoupledFilters:
         self._colour.learn(self._near, pose, (rate, rate))
         self._colour.vote()
         self._first_outline, _ = self._colour.outline(self._near, pose)
-        self._learnt = _Finding(pose, 1.0, (0.0, 0.0, 0.0, 0.0), 0.0, rigidity=1.0)
+        self._learnt = _Finding(pose, 1.0, (0.0, 0.0, 0.0, 0.0), 0.0, 0.0, rigidity=1.0)
         self._anchor = Anchor(frame, pose)
         # Later frames answer less than the one that was trained on.
         self._usual_peak = max(0.7 * float(self._near.respond().max()), FAINTEST_PEAK)

@@ -28,7 +28,7 @@ from keepsight.settings import Correlation
 SIDE = 37  # cells across the search region; odd, so that it has a middle cell
 LABEL_WIDTH = 0.6  # cells
 FIRST_ROUNDS = 4  # of ADMM, on a given box
-LOYALTY = 0.03
+LOYALTY = 0.02  # of each lesson: a pull back to the filters of the last given box
 STEP = 0.5  # cells between the points of a response
 POINTS = 63  # along each side of a response
 

@@ -19,7 +19,7 @@ from keepsight.recovery.views import BRIGHTNESS, COLOUR, Likeness, Viewer, struc
 
 
 class Weights(NamedTuple):
-    """One way to add the cues up. Palettes can only say so much against, since light changes."""
+    """One way to add the cues up. Palettes say little more past their worst, since light changes."""
 
     strength: float
     palettes: float
@@ -28,13 +28,14 @@ class Weights(NamedTuple):
     bias: float
 
 
-IDENTITY = Weights(6.7, 1.0, 1.8, 14.7, 3.5)
-CONTINUITY = Weights(8.3, 0.74, 2.8, 10.5, 2.8)
-BRIGHTNESS_WEIGHT, COLOUR_WEIGHT = 8.2, 3.8
+IDENTITY = Weights(6.8, 1.0, 1.4, 16.0, 3.3)
+CONTINUITY = Weights(9.0, 0.95, 2.7, 11.5, 2.7)
+BRIGHTNESS_WEIGHT, COLOUR_WEIGHT = 8.4, 4.2
+PALETTE_TAIL = 0.15  # how much palettes still count beyond their worst
 SMALLEST = 4.0  # pixels a side, that a target may shrink to
-STEADIEST = 0.075  # the least that a palette's likeness is taken to vary
-RIVAL_MARGIN = 0.14  # by which the target should explain a view better than any look-alike
-ANYWHERE_WEIGHT, HERE_WEIGHT = 1.3, 1.6  # of a look-alike, and again where it was last seen
+STEADIEST = 0.13  # the least that a palette's likeness is taken to vary
+RIVAL_MARGIN = 0.12  # by which the target should explain a view better than any look-alike
+ANYWHERE_WEIGHT, HERE_WEIGHT = 1.5, 3.0  # of a look-alike, and again where it was last seen
 
 
 class Candidate(NamedTuple):
@@ -63,7 +64,8 @@ class Candidate(NamedTuple):
         return self._odds(CONTINUITY, credit)
 
     def _odds(self, weights: Weights, strength: float) -> float:
-        palettes = max(weights.palettes * self.palettes, -weights.worst_palettes)
+        palettes = weights.palettes * self.palettes
+        palettes += (1 - PALETTE_TAIL) * max(-weights.worst_palettes - palettes, 0)
         return (
             weights.strength * strength + palettes - weights.rivalry * self.rivalry - weights.bias
         )

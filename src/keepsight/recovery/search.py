@@ -21,10 +21,10 @@ from keepsight.settings import Settings
 ZOOMS = {1.0: 1.0, 0.72: 0.5, 1.39: 0.6, 0.53: 0.2, 1.9: 0.4}  # and how likely each is
 CLOSE_LOOKS = 3  # a frame, while nothing is being followed
 EDGE_PROPOSALS = 24
-WIDENING = 0.055  # of the distance prior, in the target's diagonals for each frame of absence
+WIDENING = 0.05  # of the distance prior, in the target's diagonals for each frame of absence
 RIVAL = 0.1  # rivalry from which a proposal may be a look-alike on the move
 HOPELESS = -3.0  # log odds below which a lead is dropped
-CROWD_WEIGHT, USUAL_CROWD = 0.47, -1.35  # the bar follows the odds of the runners-up
+CROWD_WEIGHT, USUAL_CROWD = 0.5, -1.35  # the bar follows the odds of the runners-up
 
 
 class Lead(NamedTuple):

@@ -10,12 +10,12 @@ from keepsight.kernel import Floats
 from keepsight.recovery.judge import Candidate, Judge
 from keepsight.recovery.memory import Knowledge
 
-MOMENTUM = 0.5  # the share of its velocity that the next guess carries on
-CREDIT_FALL = 0.7  # of the shortfall, a frame
-CREDIT_RISE, CREDIT_RISE_UNSEEN = 0.018, 0.002
-UNREST_WEIGHT = 5.0  # a restless target is forgiven its weak matches
-DISSENT_WEIGHT = 0.2  # of log odds against it, from the earlier knowledge
-SURE_ENOUGH = 0.5  # log odds from which a view may be remembered
+MOMENTUM = 0.45  # the share of its velocity that the next guess carries on
+CREDIT_FALL = 0.6  # of the shortfall, a frame
+CREDIT_RISE, CREDIT_RISE_UNSEEN = 0.016, 0.002
+UNREST_WEIGHT = 3.0  # a restless target is forgiven its weak matches
+DISSENT_WEIGHT = 0.17  # of log odds against it, from the earlier knowledge
+SURE_ENOUGH = 0.65  # log odds from which a view may be remembered
 MOST_ODDS = 4.0
 SNAPSHOT_EVERY = 5  # sure frames
 

@@ -6,6 +6,9 @@ There are three states.
 - In doubt: the follower goes on. What was known before the doubt gives a second opinion on it,
   and searches the rest of the frame for something better.
 - Lost: the follower and all that it learnt in doubt are dropped, and the search gets all the time.
+
+A slow cover may cause no more than a mild dip. So such a dip, like a doubt that dies down
+unanswered, leaves a misgiving: the same checks at leisure, and a lower score while they fail.
 """
 
 import math
@@ -22,26 +25,30 @@ from keepsight.recovery.search import Search, Whereabouts
 from keepsight.settings import Settings
 from keepsight.tracker.follower import MOST_ODDS, SNAPSHOT_EVERY, Follower
 
+UNEASY = 0.68  # the strength of a match, below which a misgiving starts
+
 # Log odds.
-DOUBTFUL = 1.75  # of one frame
+DOUBTFUL = 1.4  # of one frame
 GIVEN_UP = -2.1  # of the follower
-VOUCHED, CLEARED = -0.5, 1.15  # of a second opinion: it restores credit; it ends the doubt
-NEARBY_BAR, NEARBY_MARGIN = 0.4, -1.3  # for a second opinion that points a little way off
-BAR, BAR_WHILE_VISIBLE = 0.6, 0.95  # for a lead
-BAR_LATE, FORGIVEN = 1.5, 0.8
-MARGIN = 2.15  # by which a lead must beat the follower
-ENOUGH_EVIDENCE = 1.9
-WORTH_REPORTING = -1.6  # for a lead to be the best guess
+VOUCHED, CLEARED = -0.5, 1.75  # of a second opinion: it restores credit; it ends the doubt
+NEARBY_BAR, NEARBY_MARGIN = 0.15, -1.1  # for a second opinion that points a little way off
+BAR, BAR_WHILE_VISIBLE = 0.6, 1.3  # for a lead
+BAR_LATE = 1.2  # for the lead of a misgiving
+DISOWNED, FORGIVEN = -1.5, 0.8  # of its opinion: it searches; it ends
+MARGIN = 2.05  # by which a lead must beat the follower
+ENOUGH_EVIDENCE = 2.4
+WORTH_REPORTING = -1.0  # for a lead to be the best guess
 
 # Frames.
 CALM = 18  # without a doubtful one, that end a doubt
-LONGEST_DOUBT = 100
-LONGEST_MISGIVING = 400
-LONGEST_UNSEEN = 34  # that a follower goes on for
-CENSUS_EVERY = 8
+LONGEST_DOUBT = 75
+SHORTEST_MISGIVING, LONGEST_MISGIVING = 64, 400
+LONGEST_UNSEEN = 30  # that a follower goes on for
+CENSUS_EVERY, LOOK_BACK_EVERY = 8, 12
 
 # Tiles a frame.
-TILES_IN_DOUBT, TILES_UNSEEN, TILES_LOST, FIRST_CENSUS = 2, 4, 6, 6
+TILES_IN_DOUBT, TILES_LOOKING_BACK, TILES_UNSEEN, TILES_LOST = 2, 3, 4, 6
+FIRST_CENSUS = 12
 
 
 @dataclass(slots=True)
@@ -111,9 +118,7 @@ class Pursuit:
         dissent = min(max(self._doubt.opinion, -4), 0) if self._doubt else 0
         found = follower.look(frame, elapsed, dissent)
         if follower.odds <= 0 or found.continuity(min(found.strength, 1)) < DOUBTFUL:
-            if not self._doubt:
-                search = Search(frame, follower.earlier, self._judge, self._settings)
-                self._doubt = _Doubt(search, found.identity)
+            self._doubt = self._doubt or self._open_doubt(frame, follower, found)
             self._doubt.calm = 0
             if follower.odds < GIVEN_UP or (follower.odds <= 0 and self._absence > LONGEST_UNSEEN):
                 self._give_up(frame, self._doubt)
@@ -125,8 +130,13 @@ class Pursuit:
             self._question(frame, follower, found, self._doubt)
         elif self._misgiving:
             self._look_back(frame, follower, found, self._misgiving)
+        elif found.strength < UNEASY:
+            self._misgiving = self._open_doubt(frame, follower, found)
         elif self._frames % CENSUS_EVERY == CENSUS_EVERY // 2:
             self._take_census(frame, follower.known, 1)
+
+    def _open_doubt(self, frame: Frame, follower: Follower, found: Candidate) -> _Doubt:
+        return _Doubt(Search(frame, follower.earlier, self._judge, self._settings), found.identity)
 
     def _question(self, frame: Frame, follower: Follower, found: Candidate, doubt: _Doubt) -> None:
         """Get a second opinion and search in turn, or do both where that is urgent."""
@@ -144,19 +154,23 @@ class Pursuit:
         self._search(frame, doubt, *effort)
 
     def _look_back(self, frame: Frame, follower: Follower, found: Candidate, old: _Doubt) -> None:
-        """Go on with an unanswered doubt at leisure. A census now might note the true target."""
+        """Now and then, ask the earlier knowledge whether the follower is still on its target.
+
+        Where it says no, search: a census would note the true target as a look-alike.
+        """
         old.age += 1
-        search = old.search
-        if old.age > LONGEST_MISGIVING:
-            self._misgiving = None
-        elif old.age % (2 * CENSUS_EVERY) == 1:
-            second = search.inspect(frame, found.pose)
-            agreed = second.pose.distance(found.pose) < 0.25 * found.pose.side
-            old.opinion = second.identity
-            if agreed and second.identity > FORGIVEN:
-                self._misgiving = None
-        elif search.evidence or old.age % CENSUS_EVERY == 0:
+        if old.search.evidence:
             self._search(frame, old, TILES_IN_DOUBT, BAR_LATE)
+        elif old.age % LOOK_BACK_EVERY == 0:
+            second = old.search.inspect(frame, found.pose)
+            old.opinion = second.identity - (not _agree(second, found))
+            forgiven = old.opinion > FORGIVEN and old.age > SHORTEST_MISGIVING
+            if forgiven or old.age > LONGEST_MISGIVING:
+                self._misgiving = None
+            if old.opinion < DISOWNED:
+                self._search(frame, old, TILES_LOOKING_BACK, BAR_LATE)
+            else:
+                self._take_census(frame, follower.known, 1)
 
     def _get_second_opinion(
         self, frame: Frame, follower: Follower, found: Candidate, doubt: _Doubt
@@ -164,7 +178,7 @@ class Pursuit:
         """Look at the follower's place with the earlier knowledge. Say if that settled things."""
         second = doubt.search.inspect(frame, found.pose)
         doubt.opinion = second.identity
-        if second.pose.distance(found.pose) < 0.25 * found.pose.side:
+        if _agree(second, found):
             if second.identity > VOUCHED:
                 follower.credit = max(follower.credit, min(second.strength, 1.0))
             if second.identity > CLEARED and doubt.calm > 1:
@@ -203,3 +217,7 @@ class Pursuit:
             self._misgiving = None
         doubt.search.lead, doubt.search.evidence = None, 0.0
         self._doubt = _Doubt(doubt.search, found.identity)
+
+
+def _agree(second: Candidate, found: Candidate) -> bool:
+    return second.pose.distance(found.pose) < 0.25 * found.pose.side

@@ -13,8 +13,8 @@ from keepsight.evaluation.datasets import find_clips
 from keepsight.evaluation.metrics import overlaps as overlaps_with
 from tests.scenes import COVER, draw, follow, overlaps, texture
 
-GENERATED = {"correlation": 0.0, "meanshift": 0.0}
-REAL = {"correlation": 0.0, "meanshift": 0.0}
+GENERATED = {"correlation": 0.94, "meanshift": 0.87}
+REAL = {"correlation": 0.74, "meanshift": 0.72}
 CLIPS = "Couple", "Crossing", "Dog", "Human7", "Man", "Subway", "Toy"
 
 
@@ -41,7 +41,6 @@ def test_on_generated_clips(method):
         overlaps(follow(frames, poses[0].box, method), poses)
         for frames, poses in map(ordeal, range(4))
     )
-    print("GEN", method, np.mean(runs := [*runs]))
     assert np.mean([*runs]) > GENERATED[method]
 
 
@@ -54,7 +53,6 @@ def track(entry, method):
 
 def test_on_real_clips(footage, method):
     means = [track(entry, method)[1].mean() for entry in find_clips(footage / "otb", CLIPS)]
-    print("REAL", method, np.mean(means))
     assert np.mean(means) > REAL[method]
 
 

@@ -23,6 +23,7 @@ CLOSE_LOOKS = 3  # a frame, while nothing is being followed
 EDGE_PROPOSALS = 24
 WIDENING = 0.05  # of the distance prior, in the target's diagonals for each frame of absence
 RIVAL = 0.1  # rivalry from which a proposal may be a look-alike on the move
+MOST_EVIDENCE = 1.25  # a frame, so that no single one decides
 HOPELESS = -3.0  # log odds below which a lead is dropped
 CROWD_WEIGHT, USUAL_CROWD = 0.5, -1.35  # the bar follows the odds of the runners-up
 
@@ -78,7 +79,7 @@ class Search:
             self._crowd = max(remembered, *(other.identity for other in others))
         if self._crowd is not None:
             bar += CROWD_WEIGHT * (min(max(self._crowd, -3), 1) - USUAL_CROWD)
-        self.evidence = max(self.evidence + min(self.lead.odds - bar, 1.0), 0.0)
+        self.evidence = max(self.evidence + min(self.lead.odds - bar, MOST_EVIDENCE), 0.0)
 
     def _guesses(self, frame: Frame, where: Whereabouts, tiles: int) -> list[Pose]:
         """The few places that get a close look: the lead, home, then the best proposals."""

@@ -19,7 +19,7 @@ from keepsight.recovery.views import BRIGHTNESS, COLOUR, Likeness, Viewer, struc
 
 
 class Weights(NamedTuple):
-    """One way to add the cues up. Palettes say little more past their worst, since light changes."""
+    """One way to add the cues up. Past their worst, palettes say little: light changes."""
 
     strength: float
     palettes: float

@@ -1,5 +1,6 @@
 """Generated pictures with exact truth: a textured target on a textured ground."""
 
+import math
 from functools import cache
 
 import cv2
@@ -55,6 +56,19 @@ def stroll(count, start=None):
     return [start.at(start.x + 2.3 * n, start.y + 20 * np.sin(n / 9)) for n in range(count)]
 
 
+START = Pose(240, 160, 64, 52)
+MOTIONS = {
+    "shift": stroll(90),
+    "grow": [START.scaled(1.007**n, 1.007**n) for n in range(90)],
+    "shrink": [START.scaled(1.5 * 0.993**n, 1.5 * 0.993**n) for n in range(90)],
+    "spin": [START._replace(angle=math.radians(4.5 * n)) for n in range(90)],
+    "all at once": [
+        pose.scaled(*[1 + 0.25 * math.sin(n / 20)] * 2)._replace(angle=-0.025 * n)
+        for n, pose in enumerate(stroll(90))
+    ],
+}
+
+
 def follow(frames, box, method="correlation"):
     """A sighting for every frame, the first included."""
     frames = iter(frames)
@@ -64,3 +78,14 @@ def follow(frames, box, method="correlation"):
 
 def overlaps(sightings, poses):
     return np.array([s.box.overlap(pose.box) for s, pose in zip(sightings, poses, strict=True)])
+
+
+def errors(sightings, poses):
+    """The worst errors: of the centre in pixels, a side as a share, and the angle in degrees."""
+    rows = []
+    for seen, pose in zip(sightings, poses, strict=True):
+        sides = math.dist(*seen.corners[:2]), math.dist(*seen.corners[1:3])
+        size = np.abs(np.divide(sides, pose[2:4]) - 1).max()
+        angle = abs(seen.angle - math.degrees(pose.angle))
+        rows.append((math.dist(seen.box.centre, pose[:2]), size, angle))
+    return np.max(rows, 0)

@@ -6,19 +6,7 @@ import numpy as np
 import pytest
 
 from keepsight.box import Pose
-from tests.scenes import SPRITE, draw, follow, overlaps, paste, stroll, texture
-
-START = Pose(240, 160, 64, 52)
-MOTIONS = {
-    "shift": stroll(90),
-    "grow": [START.scaled(1.007**n, 1.007**n) for n in range(90)],
-    "shrink": [START.scaled(1.5 * 0.993**n, 1.5 * 0.993**n) for n in range(90)],
-    "spin": [START._replace(angle=math.radians(4.5 * n)) for n in range(90)],
-    "all at once": [
-        pose.scaled(*[1 + 0.25 * math.sin(n / 20)] * 2)._replace(angle=-0.025 * n)
-        for n, pose in enumerate(stroll(90))
-    ],
-}
+from tests.scenes import MOTIONS, SPRITE, START, draw, errors, follow, overlaps, paste, texture
 
 
 @pytest.mark.parametrize("motion", MOTIONS)
@@ -26,11 +14,10 @@ def test_centre_size_and_angle_are_exact(motion):
     poses = MOTIONS[motion]
     sightings = follow(map(draw, poses), poses[0].box)
     assert all(sightings)
-    for seen, pose in zip(sightings, poses, strict=True):
-        assert math.dist(seen.box.centre, pose[:2]) < 0.3
-        sides = math.dist(*seen.corners[:2]), math.dist(*seen.corners[1:3])
-        assert sides == pytest.approx(pose[2:4], rel=0.02)
-        assert seen.angle == pytest.approx(math.degrees(pose.angle), abs=2)
+    centre, size, angle = errors(sightings, poses)
+    assert centre < 0.3
+    assert size < 0.02
+    assert angle < 2
 
 
 @pytest.mark.parametrize("motion", MOTIONS)

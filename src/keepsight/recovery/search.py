@@ -92,6 +92,8 @@ class Search:
             proposals = [pose for pose in proposals if pose.distance(taken) > 0.7 * pose.side]
         elif absence < 10 or self._rounds % 3 == 0:
             proposals.insert(0, home)
+        if self.evidence and guesses:  # a part of the target may pass for a small whole
+            proposals.insert(0, self.known.pose.at(guesses[0].x, guesses[0].y))
         for pose in proposals:
             if len(guesses) < count and not any(_is_same(pose, other) for other in guesses):
                 guesses.append(pose)

@@ -203,6 +203,11 @@ class Pursuit:
         bar = max(bar, doubt.opinion + MARGIN)
         where = Whereabouts(self.home, self._absence, follower.pose if follower else None)
         search.advance(frame, where, tiles, bar)
+        if doubt is self._misgiving and search.lead and follower:
+            # A follower that a cover caught stays where it was, and the target goes on.
+            origin = search.known.pose
+            if search.lead.candidate.pose.distance(origin) < follower.pose.distance(origin):
+                search.evidence = 0.0
         if search.lead and search.evidence > ENOUGH_EVIDENCE:
             self._resume(frame, doubt, search.lead.candidate, search.lead.guess)
 

@@ -2,8 +2,8 @@
 
     python -m benchmarks.stages [DATASET]
 
-The floor counts the loads, stores and 16-lane operations that a stage cannot do without, for the
-calls that were made, at the rate at which this machine runs the matrix product out of its cache.
+The floor counts the 16-lane multiply-adds (and the sampler's four taps a pixel) in the calls that
+were made, at the rate at which this machine runs the matrix product out of its cache.
 """
 
 import cProfile
@@ -30,9 +30,9 @@ def products(first, second, grid, middle):
 
 # For each stage, its kernels and the operations in a call with these arguments.
 STAGES = {
-    "Sampling": {sampling._sample: lambda *given: pixels(given[-1]) * (5 + 4 + 90 / LANES)},
-    "Gradient cells": {gradients.gradient_cells: lambda patches, _: pixels(patches) * 6},
-    "Texture cells": {texture.texture_cells: lambda patches, _: pixels(patches) * 9},
+    "Sampling": {sampling._sample: lambda *given: pixels(given[-1]) * (4 + 24 / LANES)},
+    "Gradient cells": {gradients.gradient_cells: lambda patches, _: pixels(patches) * 4},
+    "Texture cells": {texture.texture_cells: lambda patches, _: pixels(patches) * 5},
     "Transforms": {
         fourier._forward: lambda a, b, grid, middle, *_: products(a, b, grid, middle),
         fourier._inverse: lambda a, b, _, __, middle, grid: products(a, b, grid, middle),

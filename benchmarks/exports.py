@@ -10,7 +10,7 @@ import numpy as np
 
 from keepsight.formats import FORMATS, save
 from keepsight.formats.yolo import label_texts
-from keepsight.tracks import Track, Tracks
+from keepsight.project.tracks import Track, Tracks
 
 OBJECTS = 20
 TEXT_FORMATS = [*(name for name, format in FORMATS.items() if format.text), "yolo"]

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from keepsight.box import Box, Pose
+from keepsight.core.box import Box, Pose
+from keepsight.core.frame import Frame
 from keepsight.evaluation.datasets import find_clips
-from keepsight.frame import Frame
-from keepsight.recovery.edge_boxes import EdgeBoxes
+from keepsight.longterm.edge_boxes import EdgeBoxes
 
 COUNTS = (10, 50, 200)
 FRAMES = range(0, 120, 15)

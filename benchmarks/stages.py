@@ -14,9 +14,9 @@ import timeit
 
 import keepsight
 from benchmarks.timing import openings, warm_up
-from keepsight.correlation import fourier, position, solver
 from keepsight.features import gradients, sampling, texture
-from keepsight.lanes import LANES, aligned_zeros
+from keepsight.kernels.simd import LANES, aligned_zeros
+from keepsight.methods.correlation import fourier, position, solver
 
 
 def pixels(patches):

@@ -7,9 +7,9 @@ import time
 from itertools import islice
 
 from keepsight import demo
-from keepsight.box import Box, Pose
-from keepsight.frame import Frame
-from keepsight.meanshift.method import MultiTemplateMeanShift
+from keepsight.core.box import Box, Pose
+from keepsight.core.frame import Frame
+from keepsight.methods.meanshift.method import MultiTemplateMeanShift
 from keepsight.settings import MeanShift
 
 COUNTS = (1, 3, 4, 8, 16, 32, 64)

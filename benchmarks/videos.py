@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from keepsight import Box
-from keepsight.atomic import atomic_write
+from keepsight.core.atomic import atomic_write
 
 FOLDER = Path(tempfile.gettempdir()) / "keepsight-benchmarks"
 FPS = 30

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keepsight.tracks import Track, Tracks
+from keepsight.project.tracks import Track, Tracks
 
 AWKWARD_NAMES = ["=1+1", '<b>&"', "../x", "a,b;c", "100%s {x}", "球 é", "$\\frac$"]
 

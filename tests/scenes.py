@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from keepsight import Tracker
-from keepsight.box import Pose
+from keepsight.core.box import Pose
 
 SIZE = 480, 320
 SPRITE = 128

@@ -11,7 +11,7 @@ import pytest
 import keepsight
 
 KERNEL = """
-from keepsight.kernel import kernel
+from keepsight.kernels.compiler import kernel
 
 @kernel
 def double(number):

@@ -17,15 +17,14 @@ LAYERS = [
     "pipeline",
     "formats",
     "video",
-    "tracker",
-    "correlation meanshift",
-    "recovery",
-    "method",
+    "project",
+    "tracker stamp",
+    "longterm",
+    "settings",
+    "methods",
     "features",
-    "lanes",
-    "marks tracks",
-    "frame sighting kernel settings stamp calibration",
-    "box atomic names cores ramp palette strict_json",
+    "kernels",
+    "core",
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer.split()}
 
@@ -44,3 +43,12 @@ def test_imports_point_down(path):
     own = path.relative_to(ROOT).parts[0].removesuffix(".py")
     used = {name.split(".")[1] for name in imported_by(path) if name.startswith("keepsight.")}
     assert not {name for name in used - {own} if DEPTH[name] <= DEPTH[own]}
+
+
+def test_no_method_knows_of_another():
+    folders = [path.parent for path in ROOT.glob("methods/*/__init__.py")]
+    assert len(folders) > 1
+    for folder in folders:
+        used = {name for path in folder.glob("*.py") for name in imported_by(path)}
+        others = tuple(f"keepsight.methods.{other.name}." for other in folders if other != folder)
+        assert not [name for name in used if name.startswith(others)]

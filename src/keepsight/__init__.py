@@ -9,25 +9,26 @@ for frame in frames:
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from keepsight.box import Box
-from keepsight.settings import Correlation, MeanShift
-from keepsight.sighting import Sighting
+from keepsight.core.box import Box
+from keepsight.core.sighting import Sighting
+from keepsight.methods.correlation.settings import Correlation
+from keepsight.methods.meanshift.settings import MeanShift
 
 if TYPE_CHECKING:
-    from keepsight.calibration import Calibration
     from keepsight.formats import save
-    from keepsight.marks import MarkedObject, Marks
     from keepsight.pipeline import track
+    from keepsight.project.calibration import Calibration
+    from keepsight.project.marks import MarkedObject, Marks
+    from keepsight.project.tracks import Tracks
     from keepsight.tracker import Tracker
-    from keepsight.tracks import Tracks
 
 # Loaded on first use, so that a program pays only for the compiler or decoder that it needs.
 _HOMES = {
-    "Calibration": "calibration",
-    "MarkedObject": "marks",
-    "Marks": "marks",
+    "Calibration": "project.calibration",
+    "MarkedObject": "project.marks",
+    "Marks": "project.marks",
     "Tracker": "tracker",
-    "Tracks": "tracks",
+    "Tracks": "project.tracks",
     "save": "formats",
     "track": "pipeline",
 }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from keepsight.atomic import PathLike
+from keepsight.core.atomic import PathLike
 
 # Parts of the marks format: stored digests depend on them.
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}

@@ -15,8 +15,8 @@ import keepsight
 from keepsight.app.downloads import MENU
 from keepsight.app.server import serve
 from keepsight.cli import main
-from keepsight.marks import MarkedObject, Marks
-from keepsight.palette import colour_of
+from keepsight.project.marks import MarkedObject, Marks
+from keepsight.project.palette import colour_of
 from keepsight.video import open_video
 from tests.browser import CHROMIUM, Tab, chromium
 from tests.clips import number_of, numbered, write_video
@@ -222,7 +222,7 @@ def test_names_stay_text_and_a_second_tab_follows(show, clip, boxes):
             tab(f"#objects [name={field}]").first.fill(text)
             tab.press("Enter")
     assert (saved(clip).objects[0].name, saved(clip).objects[0].label) == (name, "=1+1")
-    expect(other("#lanes span").first).to_have_text(name)
+    expect(other("#timeline-rows span").first).to_have_text(name)
     expect(tab("#whereabouts")).to_contain_text(name)
     assert tab("b").count() == 0
 
@@ -278,7 +278,7 @@ def test_a_broken_marks_file_is_named_until_it_is_mended(show, clip, boxes):
     Path(f"{clip}.marks.json").write_text("{")
     expect(tab("#problem")).to_contain_text("clip.mp4.marks.json: not valid JSON")
     mark(clip, MarkedObject("ball", {0: boxes[0]}))
-    expect(tab("#lanes")).to_have_text("ball")
+    expect(tab("#timeline-rows")).to_have_text("ball")
     expect(tab("#problem")).to_be_empty()
 
 

@@ -9,10 +9,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import keepsight
-from keepsight.app.lane import Status
 from keepsight.app.project import StaleEditError, files_of
-from keepsight.app.store import Store
-from keepsight.marks import MarkedObject, Marks
+from keepsight.app.timeline import Status
+from keepsight.project.marks import MarkedObject, Marks
+from keepsight.project.store import Store
 from keepsight.tracker import Tracker
 from tests.clips import numbered, write_video
 

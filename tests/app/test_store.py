@@ -9,8 +9,8 @@ import pytest
 from PIL import Image
 
 from keepsight import Box, Correlation
-from keepsight.app.store import Store, Task
 from keepsight.pipeline import Span
+from keepsight.project.store import Store, Task
 from keepsight.stamp import VideoStamp
 
 SAMPLES = Path(__file__).with_name("samples")

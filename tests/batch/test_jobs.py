@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsight.batch.jobs import read_jobs
-from keepsight.marks import MarkedObject
+from keepsight.project.marks import MarkedObject
 
 HEADER = "video,x,y,width,height,object,label,frame\n"
 

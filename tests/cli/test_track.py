@@ -14,8 +14,8 @@ from PIL import Image
 
 import keepsight
 from keepsight.cli import main
-from keepsight.marks import MarkedObject, Marks
 from keepsight.pipeline.job import Pass
+from keepsight.project.marks import MarkedObject, Marks
 from tests.clips import moving_square, write_video
 
 FRAMES, TRUTH = moving_square(40)

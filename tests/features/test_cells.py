@@ -4,7 +4,7 @@ from skimage.feature import hog, local_binary_pattern
 
 from keepsight.features import gradients, texture
 from keepsight.features.cells import CELL, patch_side
-from keepsight.kernel import kernel
+from keepsight.kernels.compiler import kernel
 from tests import scenes
 
 CELLS = 9

@@ -3,10 +3,10 @@ import colorsys
 import numpy as np
 import pytest
 
-from keepsight.box import Pose
+from keepsight.core.box import Pose
+from keepsight.core.frame import Frame
 from keepsight.features.histograms import BINS, DIRECTIONS, GREYS, PATTERNS, histogram_cells
 from keepsight.features.sampling import sample
-from keepsight.frame import Frame
 
 NOISE = np.random.default_rng(0).integers(0, 256, (14, 14, 3), np.uint8)
 

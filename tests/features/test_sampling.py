@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import map_coordinates
 
-from keepsight.box import Pose
+from keepsight.core.box import Pose
+from keepsight.core.frame import Frame
 from keepsight.features.sampling import sample
-from keepsight.frame import Frame
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 MIXING = np.array([[0.25, 0.5, 0.25], [0.5, 0, -0.5], [-0.25, 0.5, -0.25]]) / 255

@@ -9,10 +9,10 @@ from PIL import Image
 
 import keepsight
 from keepsight import Calibration, MarkedObject, Marks, save
-from keepsight.box import Pose
+from keepsight.core.box import Pose
 from keepsight.demo.scenery import paint_ball
 from keepsight.formats import motion_of
-from keepsight.tracks import Track, Tracks
+from keepsight.project.tracks import Track, Tracks
 from tests.clips import write_video
 from tests.results import track_of, tracks_of, with_gap
 

@@ -12,7 +12,7 @@ import pytest
 
 from keepsight import Box, Sighting, save
 from keepsight.formats import FORMATS, jsonl, rows
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 from tests.results import AWKWARD_NAMES, track_of, tracks_of, with_gap
 
 pytestmark = pytest.mark.filterwarnings("ignore:::motmetrics")  # pandas deprecations in it

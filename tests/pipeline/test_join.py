@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsight.pipeline.join import join
-from keepsight.pipeline.rows import ANGLE, SCORE, VISIBLE
+from keepsight.project.rows import ANGLE, SCORE, VISIBLE
 
 COUNT = 41
 

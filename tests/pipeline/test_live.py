@@ -1,7 +1,7 @@
 import pytest
 
 from keepsight import Box
-from keepsight.frame import Frame
+from keepsight.core.frame import Frame
 from keepsight.pipeline.live import HISTORY_FRAMES, Command, Follower
 from keepsight.settings import Correlation, MeanShift
 from tests.clips import moving_square

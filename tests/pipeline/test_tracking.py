@@ -7,8 +7,8 @@ from PIL import Image
 
 import keepsight
 from keepsight import Box
-from keepsight.marks import MarkedObject, Marks
 from keepsight.pipeline import BACKWARD, FORWARD, Span, Tracking, advance, spans_of
+from keepsight.project.marks import MarkedObject, Marks
 from keepsight.settings import METHODS
 from keepsight.video import open_video
 from tests.clips import moving_square, write_video

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
-from keepsight.box import Pose
+from keepsight.core.box import Pose
 from keepsight.evaluation.datasets import find_clips
 from keepsight.evaluation.metrics import overlaps as overlaps_with
 from tests.scenes import COVER, draw, follow, overlaps, texture

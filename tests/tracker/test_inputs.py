@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from keepsight import Tracker
-from keepsight.box import Pose
-from keepsight.frame import Frame
+from keepsight.core.box import Pose
+from keepsight.core.frame import Frame
 from tests.scenes import SIZE, draw, follow, overlaps, texture
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from keepsight.box import Pose
+from keepsight.core.box import Pose
 from tests.scenes import MOTIONS, SPRITE, START, draw, errors, follow, overlaps, paste, texture
 
 

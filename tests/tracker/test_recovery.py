@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from keepsight import Tracker
-from keepsight.box import Pose
+from keepsight.core.box import Pose
 from keepsight.settings import settings_for
 from tests.scenes import COVER, STRANGER, TARGET, draw, follow, overlaps, stroll
 

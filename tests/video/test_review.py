@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
-from keepsight.palette import colour_of
-from keepsight.tracks import Tracks
+from keepsight.project.palette import colour_of
+from keepsight.project.tracks import Tracks
 from keepsight.video import open_video
 from keepsight.video.overlay import LOST_COLOUR
 from keepsight.video.review import render

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from keepsight.formats.saving import FORMATS, Format, save
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 from keepsight.video.review import render
 
 REVIEW = "review"

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from keepsight.box import Point, check_box
-from keepsight.calibration import Calibration
-from keepsight.marks import MarkedObject, Marks
+from keepsight.core.box import Point, check_box
+from keepsight.project.calibration import Calibration
+from keepsight.project.marks import MarkedObject, Marks
 from keepsight.settings import settings_for
 from keepsight.video import Video
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from keepsight.app.edits import Change
-from keepsight.marks import Marks
+from keepsight.project.marks import Marks
 from keepsight.stamp import VideoStamp
 from keepsight.video import Video
 

@@ -8,16 +8,16 @@ from typing import Any
 
 from keepsight.app.edits import Editor
 from keepsight.app.history import History
-from keepsight.app.lane import Lane
 from keepsight.app.recent import RecentVideo
-from keepsight.app.runner import Runner
-from keepsight.app.store import Store, Task
-from keepsight.atomic import check_destination
-from keepsight.marks import Marks
-from keepsight.palette import colour_of
+from keepsight.app.scheduler import Scheduler
+from keepsight.app.timeline import Timeline
+from keepsight.core.atomic import check_destination
 from keepsight.pipeline import SpanJob, check_marks, gather, spans_of
 from keepsight.pipeline.runner import warm_up
-from keepsight.tracks import Tracks
+from keepsight.project.marks import Marks
+from keepsight.project.palette import colour_of
+from keepsight.project.store import Store, Task
+from keepsight.project.tracks import Tracks
 from keepsight.video import Video, open_video
 
 MAX_BOXES = 20_000_000  # objects times frames: each takes 84 bytes here, and 24 in the browser
@@ -50,10 +50,10 @@ class Project:
         store = Store(self.tracks_path, self._history.stamp)
         if fps is not None:
             self._history.commit(replace(self._history.marks, fps=fps), "setting the frame rate")
-        self._runner = Runner(self.video, store)
+        self._scheduler = Scheduler(self.video, store)
         self._planned = Marks()
         self._tasks: dict[str, list[Task]] = {}
-        self._lanes: dict[str, Lane] = {}
+        self._timelines: dict[str, Timeline] = {}
         self._clock = 0
         self._workload = 0
         self._lock = threading.Lock()
@@ -87,10 +87,10 @@ class Project:
             return words
 
     def pause(self, paused: bool) -> None:
-        self._runner.pause(paused)
+        self._scheduler.pause(paused)
 
     def track_again(self) -> None:
-        self._runner.start_over()
+        self._scheduler.start_over()
 
     def view(self, since: int = 0) -> dict[str, Any]:
         """What the page shows. Of the tracks, only what changed after the clock read `since`."""
@@ -101,7 +101,7 @@ class Project:
             except ValueError as error:
                 problem = f"No change can be saved until this is put right. {error}"
             self._plan()
-            history, marks, left = self._history, self._history.marks, self._update_lanes()
+            history, marks, left = self._history, self._history.marks, self._update_timelines()
             self._workload = left and max(self._workload, left)
             scale = marks.calibration
             return {
@@ -113,18 +113,18 @@ class Project:
                 "undoable": bool(history.undoable),
                 "redoable": bool(history.redoable),
                 "saved": history.saved,
-                "running": bool(left) and not self._runner.paused,
+                "running": bool(left) and not self._scheduler.paused,
                 "warming": self._warming.is_alive(),
                 "left": left,
                 "workload": self._workload,
-                "problem": problem or self._runner.problem,
+                "problem": problem or self._scheduler.problem,
             }
 
     def tracks(self) -> Tracks:
         """The finished tracks: those that `keepsight.track` makes from the marks file."""
         with self._lock:
             self._plan()
-            marks, tasks, sources = self._history.marks, self._tasks, self._runner.snapshot()
+            marks, tasks, sources = self._history.marks, self._tasks, self._scheduler.snapshot()
         rows = {task: each for task, each in sources.items() if not isinstance(each, SpanJob)}
         if len(rows) < len(sources):
             raise ValueError("Tracking is not finished, so there is nothing to export yet.")
@@ -136,12 +136,12 @@ class Project:
             return gather(video, marks, spans)
 
     def close(self) -> None:
-        self._runner.close()
+        self._scheduler.close()
         if self._warming.is_alive():
             self._warming.join()
 
     def _plan(self) -> None:
-        """Ask the runner for the spans that the marks call for."""
+        """Ask the scheduler for the spans that the marks call for."""
         marks = self._history.marks
         if marks is self._planned:
             return
@@ -153,7 +153,7 @@ class Project:
             for marked in marks.objects
         }
         focus = {frame for frame, _ in _every_mark(marks) - _every_mark(self._planned)}
-        self._runner.want({task for each in tasks.values() for task in each}, focus)
+        self._scheduler.want({task for each in tasks.values() for task in each}, focus)
         self._planned, self._tasks = marks, tasks
 
     def _check_room(self, marks: Marks) -> None:
@@ -163,14 +163,15 @@ class Project:
                 f"page's limit of {MAX_BOXES:,} boxes. Keep some in a second file, with --marks."
             )
 
-    def _update_lanes(self) -> int:
-        """Bring the lanes up to date, and return how many tracker steps are left."""
-        sources, tick = self._runner.snapshot(), self._clock + 1
-        self._lanes = {
-            name: self._lanes.get(name) or Lane(len(self.video), tick) for name in self._tasks
+    def _update_timelines(self) -> int:
+        """Bring the timelines up to date, and return how many tracker steps are left."""
+        sources, tick = self._scheduler.snapshot(), self._clock + 1
+        self._timelines = {
+            name: self._timelines.get(name) or Timeline(len(self.video), tick)
+            for name in self._tasks
         }
         for name, tasks in self._tasks.items():
-            if self._lanes[name].update([(task.span, sources[task]) for task in tasks], tick):
+            if self._timelines[name].update([(task.span, sources[task]) for task in tasks], tick):
                 self._clock = tick
         jobs = (job for job in sources.values() if isinstance(job, SpanJob))
         # A job that is done but not yet saved still counts.
@@ -178,14 +179,14 @@ class Project:
 
     def _object(self, number: int, since: int) -> dict[str, Any]:
         marked = self._history.marks.objects[number]
-        lane = self._lanes[marked.name]
+        timeline = self._timelines[marked.name]
         return {
             "name": marked.name,
             "label": marked.label,
             "colour": colour_of(number),
             "marks": list(marked.marks.items()),
-            "fresh": lane.born > since,
-            "rows": lane.rows_since(since),
+            "fresh": timeline.born > since,
+            "rows": timeline.rows_since(since),
         }
 
 

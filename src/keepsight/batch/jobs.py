@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from keepsight.box import Box
+from keepsight.core.box import Box
 from keepsight.formats.table import Record, read_records
-from keepsight.marks import MarkedObject
+from keepsight.project.marks import MarkedObject
 
 COLUMNS = ("video", *Box._fields)
 

@@ -10,7 +10,7 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 from traceback import extract_tb
 
-from keepsight.atomic import atomic_write
+from keepsight.core.atomic import atomic_write
 
 RECEIPTS = ".finished"
 THIS_PROCESS = uuid.uuid4()

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from keepsight.atomic import PathLike
 from keepsight.batch.executors import Workers
 from keepsight.batch.jobs import read_jobs
 from keepsight.batch.runner import Outcome, Progress, Runner
 from keepsight.batch.task import Task, file_fingerprint, fingerprint
-from keepsight.marks import Marks
+from keepsight.core.atomic import PathLike
+from keepsight.project.marks import Marks
 from keepsight.settings import Settings, parse_settings
 
 

@@ -10,7 +10,7 @@ import typer
 
 from keepsight.cli.console import progress, say
 from keepsight.formats import save
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 
 
 def demo(

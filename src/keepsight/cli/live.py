@@ -10,7 +10,7 @@ import typer
 from keepsight.cli.console import say, stop_on_interrupt
 from keepsight.cli.options import Boxes, Fps, Labels, Method, parse_objects
 from keepsight.formats.jsonl import json_line
-from keepsight.marks import Marks
+from keepsight.project.marks import Marks
 from keepsight.settings import parse_settings
 
 if TYPE_CHECKING:

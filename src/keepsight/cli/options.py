@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 import typer
 
-from keepsight.marks import MarkedObject
+from keepsight.project.marks import MarkedObject
 
 if TYPE_CHECKING:
     from keepsight.video import Video

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from keepsight.calibration import Calibration
 from keepsight.cli.console import INTERRUPTED, progress, say, stop_on_interrupt
 from keepsight.cli.options import (
     Boxes,
@@ -20,9 +19,10 @@ from keepsight.cli.options import (
     parse_objects,
 )
 from keepsight.formats import STANDARD_OUTPUT, check_output, read_marks, save
-from keepsight.marks import Marks
+from keepsight.project.calibration import Calibration
+from keepsight.project.marks import Marks
+from keepsight.project.tracks import Tracks
 from keepsight.settings import parse_settings
-from keepsight.tracks import Tracks
 
 
 def _option(panel: str, metavar: str, help: str, *names: str) -> Any:

@@ -8,10 +8,10 @@ from av import VideoFrame
 from numpy.typing import NDArray
 from PIL import Image
 
-from keepsight.atomic import PathLike, atomic_write
-from keepsight.box import Box, Pose
+from keepsight.core.atomic import PathLike, atomic_write
+from keepsight.core.box import Box, Pose
 from keepsight.demo import scenery
-from keepsight.tracks import Track, Tracks
+from keepsight.project.tracks import Track, Tracks
 from keepsight.video.canvas import to_yuv
 from keepsight.video.encode import write_mp4
 

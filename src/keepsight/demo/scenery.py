@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFilter
 
-from keepsight.box import Point, Pose
-from keepsight.tracks import Numbers
+from keepsight.core.box import Point, Pose
+from keepsight.project.tracks import Numbers
 
 _PANELS = np.array(
     [(232, 56, 52), (252, 250, 244), (26, 106, 214), (255, 204, 38), (252, 250, 244), (30, 168, 96)]

@@ -15,7 +15,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from keepsight.batch.task import describe, file_fingerprint, fingerprint
-from keepsight.box import Box
+from keepsight.core.box import Box
 from keepsight.evaluation import opencv
 from keepsight.evaluation.results import ResultFolder
 from keepsight.pipeline.runner import warm_up

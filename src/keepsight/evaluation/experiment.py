@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from keepsight.atomic import PathLike, atomic_write
 from keepsight.batch.executors import Workers
 from keepsight.batch.runner import Outcome, Progress, Runner
 from keepsight.batch.task import Task, describe, fingerprint
+from keepsight.core.atomic import PathLike, atomic_write
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.datasets import Entry, find_clips
 from keepsight.evaluation.entrants import (

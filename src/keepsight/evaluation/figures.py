@@ -13,11 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from keepsight.atomic import atomic_write
+from keepsight.core.atomic import atomic_write
 from keepsight.evaluation import metrics
 from keepsight.evaluation.regions import Flags
 from keepsight.evaluation.scores import Scores, Trial
-from keepsight.palette import colour_of
+from keepsight.project.palette import colour_of
 
 COLUMN = (4.2, 3.4)  # inches; legible when set in one column of two
 DASHES = ("-", "--", "-.")  # so that curves can be told apart in grey print too

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from keepsight.box import Box
+from keepsight.core.box import Box
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.entrants import Contestant
 from keepsight.evaluation.opencv import OpenCVTracker

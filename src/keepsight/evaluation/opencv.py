@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from keepsight.box import Box
+from keepsight.core.box import Box
 
 CLASSES = {
     "csrt": "TrackerCSRT",

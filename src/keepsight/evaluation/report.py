@@ -7,10 +7,10 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-from keepsight.atomic import atomic_write
+from keepsight.core.atomic import atomic_write
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.scores import ATTRIBUTES, CONVENTION, MEASURES, Scores, Trial, show
-from keepsight.palette import colour_of
+from keepsight.project.palette import colour_of
 
 Summary = Mapping[str, Scores]
 

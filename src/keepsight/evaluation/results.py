@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from keepsight.atomic import atomic_write
+from keepsight.core.atomic import atomic_write
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.datasets import name_key
 from keepsight.evaluation.regions import Flags, Floats, read_boxes, read_values

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from keepsight.evaluation.regions import Floats
 from keepsight.evaluation.scores import Trial
-from keepsight.palette import colour_of
+from keepsight.project.palette import colour_of
 
 FRAMES = 5
 SIDE = 360  # of each frame, the longer way

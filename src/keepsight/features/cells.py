@@ -6,8 +6,8 @@ outermost pixels of a patch serve only as neighbours.
 
 import numpy as np
 
-from keepsight.kernel import Floats, inline
-from keepsight.lanes import load, splat, store
+from keepsight.kernels.compiler import Floats, inline
+from keepsight.kernels.simd import load, splat, store
 
 CELL = 4
 

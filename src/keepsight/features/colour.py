@@ -7,8 +7,8 @@ from numba import carray
 from numpy.typing import NDArray
 
 from keepsight.features.sampling import MAX_COLUMNS
-from keepsight.kernel import Floats, inline, kernel
-from keepsight.lanes import LANES, Lanes, load, on_stack, splat, store
+from keepsight.kernels.compiler import Floats, inline, kernel
+from keepsight.kernels.simd import LANES, Vector, load, on_stack, splat, store
 
 LEVELS = 16  # along brightness and each colour difference
 BINS = LEVELS**3
@@ -94,7 +94,7 @@ def target_likelihood(bins: Bins, histograms: Floats, likelihood: Floats) -> Non
 
 
 @inline
-def _soft_bin(level: np.float32) -> Lanes:
+def _soft_bin(level: np.float32) -> Vector:
     distance = load(_STEPS, (0,)) - level
     return max(1 - max(distance, 0 - distance), 0)
 

@@ -11,8 +11,8 @@ from numba import carray
 
 from keepsight.features.cells import clear, pool_row
 from keepsight.features.sampling import MAX_COLUMNS
-from keepsight.kernel import Floats, inline, kernel
-from keepsight.lanes import LANES, load, on_stack, splat, store, swap_halves, total
+from keepsight.kernels.compiler import Floats, inline, kernel
+from keepsight.kernels.simd import LANES, load, on_stack, splat, store, swap_halves, total
 
 CLIP = 0.2  # no one edge may outweigh a block
 NOISE = np.float32(2e-5)  # the energy of a block with nothing in it

@@ -11,8 +11,8 @@ from numba import carray
 
 from keepsight.features.sampling import MAX_COLUMNS
 from keepsight.features.texture import ROTATION_CLASS, pattern_row
-from keepsight.kernel import Floats, inline, kernel
-from keepsight.lanes import LANES, load, on_stack, splat, store, swap_halves
+from keepsight.kernels.compiler import Floats, inline, kernel
+from keepsight.kernels.simd import LANES, load, on_stack, splat, store, swap_halves
 
 HUES, PATTERNS, GREYS, DIRECTIONS, BINS = 0, 48, 84, 96, 112
 """Where each histogram starts among a cell's bins, and their total number."""

@@ -12,7 +12,8 @@ import numpy as np
 from numba import carray
 from numpy.typing import NDArray
 
-from keepsight.box import Pose
+from keepsight.core.box import Pose
+from keepsight.core.frame import Frame
 from keepsight.features.taps import (
     CHUNK,
     WORDS,
@@ -23,9 +24,8 @@ from keepsight.features.taps import (
     read_plane,
     same_grid,
 )
-from keepsight.frame import Frame
-from keepsight.kernel import Floats, inline, kernel
-from keepsight.lanes import on_stack, prefetch
+from keepsight.kernels.compiler import Floats, inline, kernel
+from keepsight.kernels.simd import on_stack, prefetch
 
 MAX_COLUMNS = 256  # of a patch, for the kernels that keep one of its rows on the stack
 AHEAD = 3 * CHUNK

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsight.kernel import Floats, inline
-from keepsight.lanes import peek
+from keepsight.kernels.compiler import Floats, inline
+from keepsight.kernels.simd import peek
 
 CHUNK = 256  # patch pixels worked on at once, whatever rows they are in
 WORDS = np.empty(0, np.uint32)

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from keepsight.features.cells import clear, pool_row
 from keepsight.features.sampling import MAX_COLUMNS
-from keepsight.kernel import Floats, inline, kernel
-from keepsight.lanes import LANES, load, on_stack, store
+from keepsight.kernels.compiler import Floats, inline, kernel
+from keepsight.kernels.simd import LANES, load, on_stack, store
 
 MARGIN = np.float32(0.012)  # a neighbour counts as brighter only above noise
 _NEIGHBOURS = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from keepsight.formats.rows import BOX_COLUMNS, fill, rounded, tables
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 
 HEADER = "frame,time,object,label,x,y,width,height,angle,score,visible\n"
 

@@ -12,11 +12,11 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from keepsight.box import Box, Pose
+from keepsight.core.box import Box, Pose
 from keepsight.formats.rows import blocks, fill, rounded, run_ends
-from keepsight.marks import MarkedObject, Marks
+from keepsight.project.marks import MarkedObject, Marks
+from keepsight.project.tracks import Track, Tracks, edges_of
 from keepsight.stamp import VideoStamp
-from keepsight.tracks import Track, Tracks, edges_of
 
 _HEAD = """<?xml version="1.0" encoding="utf-8"?>
 <annotations>

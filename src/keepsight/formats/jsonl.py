@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from keepsight.core.sighting import Sighting
 from keepsight.formats.rows import BOX_COLUMNS, fill, rounded, tables
-from keepsight.sighting import Sighting
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 
 _LINE = (
     '{"frame":%d,"time":%s,"object":%s,"label":%s,"x":%s,"y":%s,"width":%s,"height":%s,'

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from keepsight.formats.rows import blocks, edges_within, fill, has_area, rounded, run_ends
-from keepsight.tracks import Track, Tracks
+from keepsight.project.tracks import Track, Tracks
 
 _ITEM = ',\n{"frame":%d,"enabled":%s,"x":%s,"y":%s,"width":%s,"height":%s,"rotation":0,"time":%s}'
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from keepsight.box import Box
+from keepsight.core.box import Box
 from keepsight.formats.rows import file_stem, fill, rounded, tables
 from keepsight.formats.table import Row, read_rows
-from keepsight.marks import MarkedObject, Marks
-from keepsight.tracks import Tracks
+from keepsight.project.marks import MarkedObject, Marks
+from keepsight.project.tracks import Tracks
 
 _COLUMNS = "frame, id, left, top, width, height"
 _HEADER = re.compile(r"[^,]*frame[^,]*,[^,]*(id|track)[^,]*,[^,]*,[^,]*,[^,]*w[^,]*,[^,]*h")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from keepsight.formats.csv import text_cell
 from keepsight.formats.rows import blocks, fill, rounded
-from keepsight.tracks import Numbers, Tracks
+from keepsight.project.tracks import Numbers, Tracks
 
 
 class Motion(NamedTuple):

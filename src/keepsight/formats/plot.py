@@ -4,8 +4,8 @@ import warnings
 from pathlib import Path
 
 from keepsight.formats.motion import motion_of
-from keepsight.palette import colour_of
-from keepsight.tracks import Tracks
+from keepsight.project.palette import colour_of
+from keepsight.project.tracks import Tracks
 
 _LEGEND_ENTRIES = 12
 

@@ -5,10 +5,10 @@ import zlib
 from pathlib import Path
 from typing import cast
 
-from keepsight.atomic import PathLike
+from keepsight.core.atomic import PathLike
 from keepsight.formats.cvat import read_cvat
 from keepsight.formats.mot import read_mot
-from keepsight.marks import MAX_FILE_BYTES, Marks
+from keepsight.project.marks import MAX_FILE_BYTES, Marks
 
 
 def read_marks(path: PathLike) -> Marks:

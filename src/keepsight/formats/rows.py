@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsight.box import Box
-from keepsight.tracks import Numbers, Tracks, edges_of
+from keepsight.core.box import Box
+from keepsight.project.tracks import Numbers, Tracks, edges_of
 
 BOX_COLUMNS = Box._fields
 _BLOCK_ROWS = 50_000

@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from keepsight.atomic import PathLike, atomic_write, check_destination
+from keepsight.core.atomic import PathLike, atomic_write, check_destination
 from keepsight.formats import csv, cvat, jsonl, labelstudio, mot, motion, plot, yolo
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 
 STANDARD_OUTPUT = "-"
 

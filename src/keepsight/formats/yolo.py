@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from keepsight.cores import usable_cores
+from keepsight.core.cores import usable_cores
 from keepsight.formats.rows import BOX_COLUMNS, blocks, edges_within, file_stem, fill, has_area
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 
 if TYPE_CHECKING:
     from keepsight.video import Picture

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from keepsight.frame import Image
+from keepsight.core.frame import Image
 from keepsight.integrations import optional_import
+from keepsight.project.tracks import Numbers
 from keepsight.settings import Settings, settings_for
 from keepsight.tracker import Tracker
-from keepsight.tracks import Numbers
 
 with optional_import("got10k", package="got10k"):
     import got10k.trackers

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from keepsight.box import Box
+from keepsight.core.box import Box
+from keepsight.core.sighting import Sighting
 from keepsight.formats.mot import identities
 from keepsight.integrations import optional_import
-from keepsight.marks import MarkedObject, Marks
-from keepsight.sighting import Sighting
-from keepsight.tracks import Tracks, edges_of
+from keepsight.project.marks import MarkedObject, Marks
+from keepsight.project.tracks import Tracks, edges_of
 
 with optional_import("supervision", package="supervision"):
     from supervision import Detections

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from threading import Event
 
-from keepsight.cores import usable_cores
+from keepsight.core.cores import usable_cores
 from keepsight.pipeline import worker
 from keepsight.pipeline.job import BACKWARD, FORWARD, Pass
 from keepsight.pipeline.runner import TimedFrame

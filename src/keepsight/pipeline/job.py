@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from keepsight.box import Box
+from keepsight.core.box import Box
 from keepsight.pipeline.join import join
-from keepsight.pipeline.rows import NO_SIGHTING, SCORE, VISIBLE, Row, Rows, blank_rows, mark_row
 from keepsight.pipeline.runner import Runner
-from keepsight.pipeline.spans import Span
+from keepsight.project.rows import NO_SIGHTING, SCORE, VISIBLE, Row, Rows, blank_rows, mark_row
+from keepsight.project.spans import Span
 from keepsight.settings import Settings
 
 FORWARD, BACKWARD = 1, -1

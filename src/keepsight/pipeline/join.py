@@ -9,7 +9,7 @@ else may score well, and that is often why the second mark was made.
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsight.pipeline.rows import ANGLE, SCORE, VISIBLE, Rows
+from keepsight.project.rows import ANGLE, SCORE, VISIBLE, Rows
 
 SAME_PLACE = 0.5  # the furthest that two centres are apart, in sizes of the larger box
 FLICKER = 15  # frames; a fade runs on through a dispute that is no longer than this

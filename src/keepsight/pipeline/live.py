@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import NamedTuple, Self
 
-from keepsight.box import Box, check_box
-from keepsight.frame import Frame
-from keepsight.marks import MAX_OBJECTS, MarkedObject
+from keepsight.core.box import Box, check_box
+from keepsight.core.frame import Frame
+from keepsight.core.sighting import Sighting
 from keepsight.pipeline.runner import TimedFrame
+from keepsight.project.marks import MAX_OBJECTS, MarkedObject
 from keepsight.settings import Settings
-from keepsight.sighting import Sighting
 from keepsight.tracker import Tracker
 
 HISTORY_FRAMES = 60  # kept so that a slow detector's box can be put on the frame it belongs to

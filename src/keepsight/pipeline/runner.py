@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keepsight.box import Box
-from keepsight.frame import Frame
-from keepsight.pipeline.rows import NO_SIGHTING, VISIBLE, Row, mark_row, sighting_row
+from keepsight.core.box import Box
+from keepsight.core.frame import Frame
+from keepsight.project.rows import NO_SIGHTING, VISIBLE, Row, mark_row, sighting_row
 from keepsight.settings import Settings
 from keepsight.tracker import Tracker
 

@@ -7,14 +7,14 @@ from threading import Event
 import numpy as np
 from numpy.typing import ArrayLike
 
-from keepsight.atomic import PathLike
-from keepsight.marks import Marks
+from keepsight.core.atomic import PathLike
 from keepsight.pipeline.job import SpanJob
-from keepsight.pipeline.rows import Rows
-from keepsight.pipeline.spans import Span, assemble, spans_of
 from keepsight.pipeline.sweep import advance
+from keepsight.project.marks import Marks
+from keepsight.project.rows import Rows
+from keepsight.project.spans import Span, assemble, spans_of
+from keepsight.project.tracks import Tracks
 from keepsight.settings import Settings, settings_for
-from keepsight.tracks import Tracks
 from keepsight.video import Video, open_video
 
 

@@ -22,9 +22,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from keepsight.frame import Frame
-from keepsight.pipeline.rows import Row
+from keepsight.core.frame import Frame
 from keepsight.pipeline.runner import Runner, TimedFrame, warm_up
+from keepsight.project.rows import Row
 from keepsight.settings import Settings
 
 AVAILABLE = os.name == "posix"  # a child inherits the open files

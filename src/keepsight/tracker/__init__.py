@@ -4,13 +4,14 @@ import math
 
 from numpy.typing import ArrayLike
 
-from keepsight.box import Box, Pose, check_box
-from keepsight.correlation.method import CoupledFilters
-from keepsight.frame import Frame, Image
-from keepsight.meanshift.method import MultiTemplateMeanShift
-from keepsight.method import Method
-from keepsight.settings import Correlation, Settings, settings_for
-from keepsight.sighting import Sighting
+from keepsight.core.box import Box, Pose, check_box
+from keepsight.core.frame import Frame, Image
+from keepsight.core.sighting import Sighting
+from keepsight.methods.correlation.method import CoupledFilters
+from keepsight.methods.correlation.settings import Correlation
+from keepsight.methods.meanshift.method import MultiTemplateMeanShift
+from keepsight.methods.protocol import Method
+from keepsight.settings import Settings, settings_for
 from keepsight.tracker.intake import Intake, check_finite
 from keepsight.tracker.pursuit import Pursuit
 

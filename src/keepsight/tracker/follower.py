@@ -5,10 +5,10 @@ its strength soon recovers even on an occluder, and what counts is its credit: a
 the strength, which falls at once and rises slowly.
 """
 
-from keepsight.frame import Frame
-from keepsight.kernel import Floats
-from keepsight.recovery.judge import Candidate, Judge
-from keepsight.recovery.memory import Knowledge
+from keepsight.core.frame import Frame
+from keepsight.kernels.compiler import Floats
+from keepsight.longterm.judge import Candidate, Judge
+from keepsight.longterm.memory import Knowledge
 
 MOMENTUM = 0.45  # the share of its velocity that the next guess carries on
 CREDIT_FALL = 0.6  # of the shortfall, a frame

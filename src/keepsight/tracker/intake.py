@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from keepsight.box import Pose
+from keepsight.core.box import Pose
+from keepsight.core.frame import Frame, Image, Levels
 from keepsight.features.sampling import sample
-from keepsight.frame import Frame, Image, Levels
 
 LONGEST_GAP = 30.0  # usual intervals; after a longer pause, motion predicts no more
 

@@ -15,13 +15,13 @@ import math
 from dataclasses import dataclass
 from typing import cast
 
-from keepsight.box import Pose
-from keepsight.frame import Frame
-from keepsight.method import Method
-from keepsight.recovery.census import Census
-from keepsight.recovery.judge import Candidate, Judge, probability
-from keepsight.recovery.memory import Knowledge, Memory
-from keepsight.recovery.search import Search, Whereabouts
+from keepsight.core.box import Pose
+from keepsight.core.frame import Frame
+from keepsight.longterm.census import Census
+from keepsight.longterm.judge import Candidate, Judge, probability
+from keepsight.longterm.memory import Knowledge, Memory
+from keepsight.longterm.search import Search, Whereabouts
+from keepsight.methods.protocol import Method
 from keepsight.settings import Settings
 from keepsight.tracker.follower import MOST_ODDS, SNAPSHOT_EVERY, Follower
 

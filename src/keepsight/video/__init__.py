@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from keepsight.atomic import PathLike
+from keepsight.core.atomic import PathLike
 from keepsight.video.file import VideoFile
 from keepsight.video.picture import Picture
 from keepsight.video.source import Video

@@ -9,7 +9,7 @@ from av import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image, ImageColor, ImageDraw
 
-from keepsight.box import Point
+from keepsight.core.box import Point
 from keepsight.video.picture import PLANAR_YUV, Picture
 
 # H.273 matrix coefficients, as streams are tagged with them: the shares of red and blue in luma.

@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 from av.format import Flags
 
-from keepsight.cores import usable_cores
+from keepsight.core.cores import usable_cores
 from keepsight.video.container import (
     Packet,
     decode_packets,

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from keepsight.palette import colour_of
-from keepsight.tracks import Numbers, Track, Tracks, edges_of
+from keepsight.project.palette import colour_of
+from keepsight.project.tracks import Numbers, Track, Tracks, edges_of
 from keepsight.video.canvas import Canvas
 
 LOST_COLOUR = "#e5232e"

@@ -11,7 +11,7 @@ from av.video.reformatter import ColorRange, Colorspace
 from numpy.typing import NDArray
 from PIL import Image
 
-from keepsight.frame import Frame, check_size
+from keepsight.core.frame import Frame, check_size
 from keepsight.video.orientation import Orientation
 
 Pixels = VideoFrame | NDArray[Any]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from av import VideoFrame
 
-from keepsight.atomic import PathLike, atomic_write, check_destination
-from keepsight.tracks import Tracks
+from keepsight.core.atomic import PathLike, atomic_write, check_destination
+from keepsight.project.tracks import Tracks
 from keepsight.video.canvas import Canvas
 from keepsight.video.encode import write_mp4
 from keepsight.video.overlay import Overlay

@@ -1,6 +1,6 @@
 """Going back to the pictures that some tracks were made from."""
 
-from keepsight.tracks import Tracks
+from keepsight.project.tracks import Tracks
 from keepsight.video import Video, open_video
 
 

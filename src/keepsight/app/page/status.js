@@ -1,7 +1,7 @@
 // The words on the page: the video, the frame, the work in hand, and what to do next.
 
 import { $, element, setIcon } from "./dom.js";
-import { clock } from "./lane.js";
+import { clock } from "./timeline-row.js";
 import { goTo, heading } from "./player.js";
 import { edit } from "./server.js";
 import { changed, on, selection, state } from "./state.js";

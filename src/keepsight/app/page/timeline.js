@@ -1,7 +1,7 @@
-// The timeline: a lane for each object, scrubbing, and zooming in on part of the video.
+// The timeline: a row for each object, scrubbing, and zooming in on part of the video.
 
 import { $, clamp, drag, element, pans } from "./dom.js";
-import { paintLane, paintRuler } from "./lane.js";
+import { paintRow, paintRuler } from "./timeline-row.js";
 import { goTo, heading } from "./player.js";
 import { changed, on, set, state } from "./state.js";
 
@@ -9,9 +9,8 @@ const FEWEST_FRAMES = 30;
 const MARK_REACH = 6; // screen pixels within which a click lands on a mark
 const QUICK_REACH = 2; // and on a frame that is quick to decode
 
-const [timeline, ruler, lanes, playhead] = ["#timeline", "#ruler", "#lanes", "#playhead"].map(
-  (id) => $(id),
-);
+const [timeline, ruler, playhead] = ["#timeline", "#ruler", "#playhead"].map((id) => $(id));
+const rows = $("#timeline-rows");
 const range = { first: 0, length: 1 };
 
 function show(first, length) {
@@ -37,26 +36,28 @@ function nearest(frames, event, pixels) {
 const scrubbed = (event) =>
   nearest(state.video.quickFrames, event, QUICK_REACH) ?? frameUnder(event);
 
-function buildLanes() {
-  while (lanes.children.length > state.objects.length) lanes.lastChild.remove();
+function buildRows() {
+  while (rows.children.length > state.objects.length) rows.lastChild.remove();
   state.objects.forEach(({ name, colour }, index) => {
-    const lane =
-      lanes.children[index] ??
-      lanes.appendChild(element("div", { className: "lane" }, element("span"), element("canvas")));
-    lane.firstChild.textContent = lane.firstChild.title = name;
-    lane.style.setProperty("--colour", colour);
-    lane.classList.toggle("selected", name === state.selected);
-    lane.classList.toggle("dimmed", state.hidden.has(name));
+    const row =
+      rows.children[index] ??
+      rows.appendChild(
+        element("div", { className: "timeline-row" }, element("span"), element("canvas")),
+      );
+    row.firstChild.textContent = row.firstChild.title = name;
+    row.style.setProperty("--colour", colour);
+    row.classList.toggle("selected", name === state.selected);
+    row.classList.toggle("dimmed", state.hidden.has(name));
   });
 }
 
-function paintLanesInView() {
-  const height = lanes.firstChild?.offsetHeight;
-  const top = Math.floor(lanes.scrollTop / height);
+function paintRowsInView() {
+  const height = rows.firstChild?.offsetHeight;
+  const top = Math.floor(rows.scrollTop / height);
   state.objects
-    .slice(top, top + Math.ceil(lanes.clientHeight / height) + 1)
+    .slice(top, top + Math.ceil(rows.clientHeight / height) + 1)
     .forEach((object, n) => {
-      paintLane(lanes.children[top + n].lastChild, object, range);
+      paintRow(rows.children[top + n].lastChild, object, range);
     });
 }
 
@@ -72,12 +73,12 @@ function followPlayhead() {
 }
 
 timeline.addEventListener("pointerdown", (down) => {
-  if (!state.project || down.target === lanes) return; // The scroll bar.
+  if (!state.project || down.target === rows) return; // The scroll bar.
   document.activeElement.blur();
   if (pans(down)) {
     return drag(down, (event) => show(range.first - framesIn(event.movementX), range.length));
   }
-  const object = state.objects[[...lanes.children].indexOf(down.target.closest(".lane"))];
+  const object = state.objects[[...rows.children].indexOf(down.target.closest(".timeline-row"))];
   if (object) set({ selected: object.name });
   if (partAt(down) < 0) return;
   goTo(nearest(object?.marks.keys() ?? [], down, MARK_REACH) ?? scrubbed(down));
@@ -86,7 +87,7 @@ timeline.addEventListener("pointerdown", (down) => {
 
 timeline.addEventListener("wheel", (event) => {
   const part = partAt(event);
-  if (!state.project || part < 0) return; // Over the names, the wheel scrolls the lanes.
+  if (!state.project || part < 0) return; // Over the names, the wheel scrolls the rows.
   event.preventDefault();
   const anchor = range.first + part * range.length + framesIn(event.deltaX);
   show(range.first, range.length * Math.exp(clamp(event.deltaY, -150, 150) / 250));
@@ -94,13 +95,13 @@ timeline.addEventListener("wheel", (event) => {
 });
 
 timeline.addEventListener("contextmenu", (event) => event.preventDefault());
-lanes.addEventListener("scroll", () => changed("range"));
+rows.addEventListener("scroll", () => changed("range"));
 new ResizeObserver(() => state.project && changed("range")).observe(timeline);
 
 on("times", () => show(0, state.video.count));
-on("objects selected hidden", buildLanes);
-on("selected", () => $(".selected", lanes)?.scrollIntoView({ block: "nearest" }));
+on("objects selected hidden", buildRows);
+on("selected", () => $(".selected", rows)?.scrollIntoView({ block: "nearest" }));
 on("range", () => paintRuler(ruler, range));
-on("range objects tracks", paintLanesInView);
+on("range objects tracks", paintRowsInView);
 on("frame", followPlayhead);
 on("range frame heading", placePlayhead);

@@ -1,0 +1,27 @@
+"""What a tracker answers for one frame."""
+
+from dataclasses import dataclass
+
+from keepsight.core.box import Box, Point
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """Where the target is in one frame. False while the target is lost.
+
+    Attributes:
+        box: The upright box around the target, and the best guess while it is lost.
+        corners: The target's own, turned rectangle, clockwise from its first top-left corner.
+        angle: Degrees clockwise since the first box, unwrapped.
+        score: Confidence from 0 to 1 that the box is on the target.
+        visible: Whether the target is in sight.
+    """
+
+    box: Box
+    corners: tuple[Point, Point, Point, Point]
+    angle: float
+    score: float
+    visible: bool
+
+    def __bool__(self) -> bool:
+        return self.visible

@@ -1,0 +1,1 @@
+"""How kernels are compiled, and the SIMD vector type that they use."""

@@ -1,0 +1,1 @@
+"""The appearance models. Each follows `protocol.Method`, and none knows of another."""

@@ -1,0 +1,65 @@
+"""Fine alignment to a fixed picture of the target, which cannot drift as filters do.
+
+Gauss-Newton steps on brightness, in the inverse form of Baker and Matthews (2004), give place,
+width, height and angle. They are only good while the target still looks as it did.
+"""
+
+import math
+
+import numpy as np
+
+from keepsight.core.box import Pose
+from keepsight.core.frame import Frame
+from keepsight.features.sampling import sample
+from keepsight.methods.correlation.fourier import centred
+
+SIDE = 32  # pixels of the picture
+INNER = 0.9  # of the box: its rim is often background
+DAMPING = 0.1  # keeps still what the picture does not show, such as a ball's angle
+MOST_STEPS = 4
+LEAST_FIT = 0.8
+
+
+class Anchor:
+    def __init__(self, frame: Frame, pose: Pose) -> None:
+        self._patch = np.empty((1, SIDE, SIDE), np.float32)
+        sample(frame, pose.scaled(INNER, INNER), self._patch)
+        picture = self._patch[0].astype(float)
+        down, across = np.gradient(picture)
+        x, y = np.meshgrid(centred(SIDE), centred(SIDE))
+        fade = np.sqrt(np.outer(*[np.hanning(SIDE + 2)[1:-1]] * 2)).ravel()
+        fade /= fade.sum()
+        stretch = pose.width / pose.height
+        turn = down * x * stretch - across * y / stretch
+        changes = np.reshape(
+            [picture, across * SIDE, down * SIDE, across * x, down * y, turn], (6, -1)
+        )
+        changes -= (changes @ fade)[:, None]
+        normal = changes * fade @ changes.T
+        self._energy = normal[0, 0] + 1e-9
+        normal += np.diag([1e-9, *[DAMPING * self._energy] * 5])
+        # Rows: the gain and five moves that explain a patch, its covariance with ours, its mean.
+        rows = np.linalg.solve(normal, changes * fade), changes[0] * fade, fade
+        self._reading = np.vstack(rows).astype(np.float32)
+
+    def align(self, frame: Frame, pose: Pose) -> tuple[Pose, float]:
+        """The pose that fits the picture best near this one, and the correlation there."""
+        pixels = self._patch.reshape(-1)
+        for _ in range(MOST_STEPS):
+            sample(frame, pose.scaled(INNER, INNER), self._patch)
+            gain, *moves, covariance, mean = (self._reading @ pixels).tolist()
+            variance = float(self._reading[-1] @ np.square(pixels - np.float32(mean)))
+            fit = covariance / math.sqrt(self._energy * variance + 1e-18)
+            if fit < LEAST_FIT or gain < 0.1:
+                return pose, 0.0
+            x, y, wider, taller, turn = (min(max(-move / gain, -0.1), 0.1) for move in moves)
+            centre = pose.point(x * pose.width * INNER, y * pose.height * INNER)
+            pose = Pose(
+                *centre,
+                pose.width * math.exp(wider),
+                pose.height * math.exp(taller),
+                pose.angle + turn,
+            )
+            if max(abs(x), abs(y), abs(wider), abs(taller), abs(turn)) < 0.003:
+                break
+        return pose, fit

@@ -1,0 +1,1 @@
+"""A user's work: marks, tracks, calibration and the stored tracks."""

@@ -1,0 +1,27 @@
+"""Sightings as an array: a row per frame of x, y, width, height, angle, score and visible."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsight.core.box import Box
+from keepsight.core.sighting import Sighting
+
+Row = tuple[float, ...]
+Rows = NDArray[np.float64]
+BOX, ANGLE, SCORE, VISIBLE = slice(0, 4), 4, 5, 6
+NO_SIGHTING = (np.nan,) * 5 + (0.0, 0.0)
+
+
+def blank_rows(count: int) -> Rows:
+    """Rows that no tracker has reached yet. Their score is NaN."""
+    rows = np.full((count, len(NO_SIGHTING)), np.nan)
+    rows[:, VISIBLE] = 0
+    return rows
+
+
+def mark_row(box: Box, angle: float = 0.0) -> Row:
+    return *box, angle, 1.0, 1.0
+
+
+def sighting_row(sighting: Sighting) -> Row:
+    return *sighting.box, sighting.angle, sighting.score, sighting.visible

@@ -1,0 +1,74 @@
+"""A track, cut at its marks into spans that can each be tracked alone."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from keepsight.core.box import Box
+from keepsight.project.marks import MarkedObject
+from keepsight.project.rows import ANGLE, BOX, SCORE, VISIBLE, Rows, blank_rows, mark_row
+from keepsight.project.tracks import Track
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Frames `first` to `last`, both included. Its rows depend only on this, method and video.
+
+    Attributes:
+        opening: The box on frame `first`, from which a tracker runs forward.
+        closing: The box on frame `last`, from which a tracker runs backward.
+        after_gone: Frame `first` is marked "gone from here".
+    """
+
+    first: int
+    last: int
+    opening: Box | None = None
+    closing: Box | None = None
+    after_gone: bool = False
+
+    def __len__(self) -> int:
+        return self.last - self.first + 1
+
+
+def spans_of(marks: Mapping[int, Box | None], frames: range) -> list[Span]:
+    """The spans, in order, that give one object's track on these frames.
+
+    A span between two marks is never cut short, so a part of a track equals the whole's part.
+    """
+    marked = sorted(marks.items())
+    if not marked:
+        return []
+    spans = []
+    first, box = marked[0]
+    if box and frames.start < first:
+        spans.append(Span(frames.start, first, closing=box))
+    for (first, opening), (last, closing) in pairwise(marked):
+        if closing:
+            spans.append(Span(first, last, opening, closing, after_gone=not opening))
+        elif opening:
+            spans.append(Span(first, min(last, frames.stop) - 1, opening))
+    last, box = marked[-1]
+    if box:
+        spans.append(Span(last, frames.stop - 1, box))
+    return [span for span in spans if span.first < frames.stop and span.last >= frames.start]
+
+
+def assemble(marked: MarkedObject, spans: Iterable[tuple[Span, Rows]], frames: range) -> Track:
+    """One object's track on `frames`, from its spans in order. Where none reaches, it is lost."""
+    whole = blank_rows(len(frames))
+    turned = 0.0  # each span counts its angles from one of its own marks
+    for span, rows in spans:
+        start, stop = max(span.first, frames.start), min(span.last + 1, frames.stop)
+        if start < stop:
+            part = whole[start - frames.start : stop - frames.start]
+            part[:] = rows[start - span.first : stop - span.first]
+            part[:, ANGLE] += turned
+        turned += np.nan_to_num(rows[-1, ANGLE])
+    for frame, box in marked.marks.items():
+        if box and frame in frames:
+            row = whole[frame - frames.start]
+            row[:] = mark_row(box, row[ANGLE])
+    angles, scores = np.nan_to_num(whole[:, ANGLE]), np.nan_to_num(whole[:, SCORE])
+    return Track(marked.name, marked.label, whole[:, BOX], angles, scores, whole[:, VISIBLE] > 0)

@@ -1,0 +1,126 @@
+"""The tracks file: an SQLite database with a row for each finished span.
+
+A span is saved alone, however long the video is, and is found again by all that it depends on.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from keepsight.project.marks import Marks
+from keepsight.project.rows import Rows
+from keepsight.project.spans import Span
+from keepsight.settings import Settings, settings_for
+from keepsight.stamp import VideoStamp
+
+VERSION = 1
+APPLICATION_ID = int.from_bytes(b"KPST")
+_COLUMNS = 7  # x, y, width, height, angle, score, visible
+_NUMBER = "<f8"
+_SELECT = "SELECT rows FROM spans WHERE key = ?"
+
+
+class Task(NamedTuple):
+    span: Span
+    method: Settings
+
+
+class Store:
+    """The file is made when the first span is saved. Faults in it raise ValueError."""
+
+    def __init__(self, path: Path, video: VideoStamp) -> None:
+        self.path, self._video = path, video
+        self._spellings = self._read_spellings() if path.exists() else {}
+
+    def load(self, tasks: Iterable[Task]) -> dict[Task, Rows]:
+        """The rows of those of these tasks that are stored."""
+        found: dict[Task, Rows] = {}
+        if self.path.exists():
+            with self._open() as database:
+                for task in tasks:
+                    for key in self._keys(task):
+                        for (blob,) in database.execute(_SELECT, [key]):
+                            found[task] = np.frombuffer(blob, _NUMBER).reshape(-1, _COLUMNS)
+        return found
+
+    def save(self, finished: dict[Task, Rows]) -> None:
+        with self._open() as database:
+            for task, rows in finished.items():
+                entry = self._keys(task)[-1], rows.astype(_NUMBER).tobytes()
+                database.execute("REPLACE INTO spans VALUES (?, ?)", entry)
+
+    def discard(self, tasks: Iterable[Task]) -> None:
+        if self.path.exists():
+            with self._open() as database:
+                keys = ([key] for task in tasks for key in self._keys(task))
+                database.executemany("DELETE FROM spans WHERE key = ?", keys)
+
+    def _read_spellings(self) -> dict[Settings, list[dict[str, Any]]]:
+        """How the file's keys write each set of settings.
+
+        Like a marks file, a key names only settings that differ from its release's defaults. Both
+        are read against today's, so they still agree after a default has changed.
+        """
+        spellings: dict[Settings, list[dict[str, Any]]] = {}
+        with self._open() as database:
+            for method, text in database.execute(
+                "SELECT DISTINCT json_extract(key, '$.method'), json_extract(key, '$.settings') "
+                "FROM spans"
+            ):
+                changes = json.loads(text)
+                with suppress(ValueError):  # no marks that this release reads can ask for it
+                    spellings.setdefault(settings_for(method, **changes), []).append(changes)
+        return spellings
+
+    def _keys(self, task: Task) -> list[str]:
+        """Each key that it may be stored under. The last is the one that this release writes."""
+        today = Marks(method=task.method).to_dict()["settings"]
+        earlier = self._spellings.get(task.method, [])
+        return [*dict.fromkeys(self._key(task, changes) for changes in [today, *earlier])][::-1]
+
+    def _key(self, task: Task, changes: dict[str, Any]) -> str:
+        """Part of the format: a later release must spell the same task in the same way."""
+        span, video = task.span, self._video
+        key = {
+            "video": [video.width, video.height, video.digest],
+            "method": task.method.name,
+            "settings": changes,
+            "frames": [span.first, span.last],
+            "opening": "gone" if span.after_gone else span.opening,
+            "closing": span.closing,
+        }
+        return json.dumps(key, sort_keys=True)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path)) as database, database:
+                self._check(database)
+                yield database
+        except sqlite3.Error as error:
+            raise ValueError(f"{self.path}: {error}") from None
+
+    def _check(self, database: sqlite3.Connection) -> None:
+        application, version, tables = database.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if not tables:
+            database.executescript(
+                "PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE;"
+                f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
+                "CREATE TABLE IF NOT EXISTS spans (key TEXT PRIMARY KEY, rows BLOB NOT NULL);"
+                "COMMIT"
+            )
+        elif application != APPLICATION_ID:
+            raise ValueError(f"{self.path} is not a keepsight tracks file")
+        elif version > VERSION:
+            raise ValueError(
+                f"{self.path}: tracks of version {version} need a newer keepsight; "
+                f"this one reads version {VERSION}"
+            )

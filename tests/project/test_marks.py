@@ -1,0 +1,165 @@
+import dataclasses
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keepsight import Box, Calibration, MarkedObject, Marks
+from keepsight.project.marks import MAX_FILE_BYTES, MAX_OBJECTS
+from keepsight.settings import METHODS
+from keepsight.stamp import VideoStamp
+
+# Files like this one are on users' disks. It must never be edited to suit the code.
+VERSION_1 = Path(__file__).parent / "samples" / "marks-version-1.json"
+SAMPLE_VIDEO = bytes(range(251)) * 4000
+
+
+def test_the_version_1_sample_opens(tmp_path):
+    marks = Marks.load(VERSION_1)
+    ball, twin = marks.objects
+    assert (ball.name, ball.label, twin.name, twin.label) == ("Zoë's ball", "ball", "twin", "ball")
+    assert ball.marks == {0: (70, 320, 60, 60), 130: None, 200: (331.25, 440.5, 60, 60)}
+    assert isinstance(twin.marks[12], Box)
+    assert marks.calibration == Calibration(0.005, "m", (0, 540), y_up=True)
+    assert (marks.fps, marks.method.name) == (240, "correlation")
+    (tmp_path / "match.mp4").write_bytes(SAMPLE_VIDEO)
+    assert marks.video == VideoStamp.of(tmp_path / "match.mp4", (960, 540))
+
+
+def test_the_file_has_a_line_for_each_mark(tmp_path):
+    Marks.load(VERSION_1).save(tmp_path / "marks.json")
+    assert (tmp_path / "marks.json").read_text("utf-8") == VERSION_1.read_text("utf-8")
+
+
+names = st.text(st.characters(exclude_categories=["C", "Z"]), min_size=1, max_size=8)
+places, sides = st.floats(-1e4, 1e4), st.floats(0.1, 1e4)
+drawn = st.dictionaries(st.integers(0, 10**6), st.none() | st.tuples(places, places, sides, sides))
+
+
+@given(st.lists(st.builds(MarkedObject, names, drawn, names), unique_by=lambda o: o.name))
+def test_what_is_saved_is_loaded_exactly(tmp_path_factory, objects):
+    path = tmp_path_factory.getbasetemp() / "marks.json"
+    Marks(objects).save(path)
+    assert Marks.load(path) == Marks(objects)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_only_changed_settings_are_stored(method):
+    defaults = METHODS[method]()
+    name, value = next(item for item in dataclasses.asdict(defaults).items() if item[1] is True)
+    marks = Marks(method=dataclasses.replace(defaults, **{name: not value}))
+    assert marks.to_dict()["settings"] == {name: False}
+    assert Marks.from_dict(marks.to_dict()) == marks
+
+
+def test_stray_spaces_do_not_make_another_class():
+    assert MarkedObject(" a", {}, "car ") == MarkedObject("a", {}, "car")
+
+
+def test_numpy_values_become_plain_ones():
+    marks = Marks.from_boxes({"a": np.array([1, 2, 3, 4], np.int16)}, np.int64(7))
+    assert json.dumps(marks.to_dict()["objects"][0]["marks"]) == (
+        '[{"frame": 7, "box": [1.0, 2.0, 3.0, 4.0]}]'
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_by_notepad_opens(tmp_path, encoding):
+    path = tmp_path / "marks.json"
+    path.write_text(VERSION_1.read_text("utf-8"), encoding, newline="\r\n")
+    assert Marks.load(path) == Marks.load(VERSION_1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"version": 1', '"version": 2, "lens": 1', "version 2 need a newer keepsight"),
+        ('"version": 1,', "", "not a keepsight marks file"),
+        ('"fps"', '"fsp"', "unknown key 'fsp'"),
+        ("240.0", "0", "fps must be"),
+        ('"fps": 240.0', '"fps": 240, "fps": 30', '"fps" is given twice'),
+        ('"settings": {}', '"settings": {"nonsense": 1}', "nonsense"),
+        ("0.005", "-1", "calibration: the scale"),
+        ("[0.0, 540.0]", '["a", 1]', "calibration: "),
+        ('"frame": 130', '"frame": 0', "object 1: frame 0 is marked twice"),
+        ('"frame": 130', '"frame": -1', "frame -1: frames are whole numbers"),
+        ('"frame": 130', '"frame": 1.5', '"frame" must be a whole number'),
+        ('"gone": true', '"gone": false', "frame 130 needs either"),
+        ("746.0, ", "", "'twin' on frame 12: a box is x, y, width, height"),
+        ("746.0", "NaN", "finite"),
+        ('"twin"', '"Zoë\'s ball"', "2 objects are named"),
+        ('"twin"', '" "', "name must be some text"),
+        ("true},", "true}", "not valid JSON: .* line 8"),
+    ],
+)
+def test_a_fault_is_named_with_its_file(tmp_path, old, new, cause):
+    path = tmp_path / "marks.json"
+    path.write_text(VERSION_1.read_text("utf-8").replace(old, new), "utf-8")
+    with pytest.raises(ValueError, match=rf"marks\.json: .*{cause}"):
+        Marks.load(path)
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=3), inner),
+    max_leaves=6,
+)
+
+
+@given(json_values)
+def test_any_value_anywhere_is_read_or_refused_with_a_value_error(value):
+    data = json.loads(VERSION_1.read_bytes())
+    ball = data["objects"][0]
+    for entries in (data, data["video"], data["calibration"], ball, ball["marks"][0]):
+        for key, kept in entries.items():
+            entries[key] = value
+            try:
+                marks = Marks.from_dict(data)
+            except ValueError:
+                pass
+            else:
+                assert Marks.from_dict(marks.to_dict()) == marks
+            entries[key] = kept
+
+
+def test_input_past_the_limits_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="over the limit of 10,000"):
+        Marks(MarkedObject(str(number), {}) for number in range(MAX_OBJECTS + 1))
+    with (tmp_path / "huge.json").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    with pytest.raises(ValueError, match="128 MB at most"):
+        Marks.load(tmp_path / "huge.json")
+
+
+def test_a_wrong_video_is_noticed_and_a_renamed_one_is_not(tmp_path):
+    marks, video = Marks.load(VERSION_1), tmp_path / "renamed.mp4"
+    video.write_bytes(SAMPLE_VIDEO)
+    marks.check(video, (960, 540))
+    with pytest.raises(ValueError, match=r"match\.mp4 at 960x540, but .* is 540x960"):
+        marks.check(video, (540, 960))
+    video.write_bytes(SAMPLE_VIDEO[:-1])
+    with pytest.raises(ValueError, match="other contents"):
+        marks.check(video, (960, 540))
+    with pytest.raises(ValueError, match=r"'twin' on frame 12: .* outside"):
+        dataclasses.replace(marks, video=None).check(video, (700, 540))
+
+
+def test_a_folder_is_known_by_its_images_and_not_by_stray_files(tmp_path):
+    (tmp_path / "frame1.PNG").write_bytes(b"one")
+    stamp = VideoStamp.of(tmp_path, (8, 8))
+    for stray in ("0.json", "cover.png", "._0.png"):
+        (tmp_path / stray).write_bytes(b"stray")
+    assert VideoStamp.of(tmp_path, (8, 8)) == stamp
+    (tmp_path / "frame1.PNG").write_bytes(b"another")
+    assert VideoStamp.of(tmp_path, (8, 8)) != stamp
+
+
+@pytest.mark.parametrize("suffix", ["png", "WEBP", "pgm"])
+def test_a_folders_digest_is_that_of_its_first_frame_on_any_system(tmp_path, suffix):
+    for name in (f"1.{suffix}", f"2.{suffix}", "0.svg"):
+        (tmp_path / name).write_text(name)
+    folder, first = (VideoStamp.of(path, (8, 8)) for path in (tmp_path, tmp_path / f"1.{suffix}"))
+    assert folder.digest == first.digest != ""

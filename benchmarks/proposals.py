@@ -13,7 +13,7 @@ import numpy as np
 from keepsight.core.box import Box, Pose
 from keepsight.core.frame import Frame
 from keepsight.evaluation.datasets import find_clips
-from keepsight.longterm.edge_boxes import EdgeBoxes
+from keepsight.longterm.redetection.edge_boxes import EdgeBoxes
 
 COUNTS = (10, 50, 200)
 FRAMES = range(0, 120, 15)

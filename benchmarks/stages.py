@@ -16,7 +16,7 @@ import keepsight
 from benchmarks.timing import openings, warm_up
 from keepsight.features import gradients, sampling, texture
 from keepsight.kernels.simd import LANES, aligned_zeros
-from keepsight.methods.correlation import fourier, position, solver
+from keepsight.methods.correlation import fourier, region, solver
 
 
 def pixels(patches):
@@ -43,7 +43,7 @@ STAGES = {
     "Responses and solver": {
         solver.respond: lambda sample, *_: sample.size / LANES * 5,
         solver.absorb: lambda sample, *_: sample.size / LANES * 10,
-        position._taper: lambda cells, _: cells.size / LANES * 3,
+        region._taper: lambda cells, _: cells.size / LANES * 3,
     },
 }
 
@@ -99,7 +99,7 @@ def main(dataset=None):
         for stage, kernels in STAGES.items()
     }
     spent, floor = map(sum, zip(*rows.values(), strict=True))
-    rows |= {"Colour, the judge and Python": (whole - spent, 0), "All": (whole, floor)}
+    rows |= {"Colour, verification and Python": (whole - spent, 0), "All": (whole, floor)}
     print("| Stage | µs a frame | Floor, µs |\n|---|--:|--:|")
     for stage, row in rows.items():
         cells = (f"{seconds / updates * 1e6:.0f}" if seconds else "" for seconds in row)

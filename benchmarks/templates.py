@@ -6,11 +6,11 @@ python -m benchmarks.templates
 import time
 from itertools import islice
 
-from keepsight import demo
+from keepsight import MeanShift, demo
 from keepsight.core.box import Box, Pose
 from keepsight.core.frame import Frame
 from keepsight.methods.meanshift.method import MultiTemplateMeanShift
-from keepsight.settings import MeanShift
+from keepsight.methods.meanshift.parameters import MeanShiftParameters
 
 COUNTS = (1, 3, 4, 8, 16, 32, 64)
 FRAMES = 30  # of the demo clip, in which the ball rolls in plain sight
@@ -20,11 +20,11 @@ REPEATS = 5
 def microseconds(frames, settings):
     """The mean cost of finding the target and learning it."""
     pose = Pose.of(Box(*demo.BOX))
-    method = MultiTemplateMeanShift(frames[0], pose, settings)
+    method = MultiTemplateMeanShift(frames[0], pose, settings, MeanShiftParameters())
     began = time.process_time()
     for frame in frames[1:]:
-        pose = method.locate(frame, pose).pose
-        method.learn(frame, pose)
+        seen = method.locate(frame, pose)
+        method, pose = method.learn(frame, seen), seen.pose
     return (time.process_time() - began) / (len(frames) - 1) * 1e6
 
 

@@ -6,7 +6,7 @@ from keepsight import Correlation, MeanShift
 from keepsight.settings import parse_settings, settings_for
 from tests.scenes import draw, follow, overlaps, stroll
 
-SEARCH = {"scan", "edge_boxes", "distance_prior", "look_alikes"}
+SEARCH = {"scan", "edge_boxes", "distance_prior", "look_alikes", "kalman", "verifier"}
 CHANGES = {"ridge": 2.0, "admm_rounds": 3, "update_threshold": 5.0}
 
 
@@ -27,6 +27,8 @@ def test_settings_are_read_as_typed():
     assert parse_settings(" MeanShift ") == MeanShift()
     expected = Correlation(ridge=0.1, mask=False, admm_rounds=2)
     assert parse_settings("correlation:ridge=.1, mask=False,admm_rounds=2,") == expected
+    assert parse_settings("meanshift:Paper") == MeanShift.paper()
+    assert parse_settings("correlation:paper,ridge=1") == replace(Correlation.paper(), ridge=1)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +42,7 @@ def test_settings_are_read_as_typed():
         ("correlation:admm_rounds=1.5", "whole number from 1 to 100"),
         ("correlation:mask=maybe", "true or false"),
         ("correlation:gradients=false,texture=false", "cannot both be off"),
+        ("correlation:verifier=false", "look_alikes needs the verifier"),
     ],
 )
 def test_a_bad_setting_is_named(text, message):

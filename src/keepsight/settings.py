@@ -1,5 +1,6 @@
 """The methods by name, and their settings as users type them. Nothing here loads the compiler."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, TypeAlias
@@ -24,11 +25,21 @@ def settings_for(method: str | Settings, /, **changes: Any) -> Settings:
     return replace(method, **changes)
 
 
+def stored_settings(method: str, changes: Mapping[str, Any]) -> Settings:
+    """The settings that a saved file names, without those that no longer exist."""
+    retired = settings_for(method).retired
+    return settings_for(method, **{k: v for k, v in changes.items() if k not in retired})
+
+
 def parse_settings(text: str) -> Settings:
-    """Read a method as typed: `correlation`, or `correlation:ridge=0.1,mask=false`."""
+    """Read a method as typed: `correlation`, `correlation:ridge=0.1` or `meanshift:paper`."""
     method, _, rest = text.partition(":")
-    pairs = (pair.partition("=") for pair in rest.split(",") if pair.strip())
-    return settings_for(method, **{name.strip(): _parse_value(value) for name, _, value in pairs})
+    items = [item.strip() for item in rest.split(",") if item.strip()]
+    settings = settings_for(method)
+    if items and items[0].lower() == "paper":
+        settings, items = settings.paper(), items[1:]
+    pairs = (item.partition("=") for item in items)
+    return settings_for(settings, **{name.strip(): _parse_value(value) for name, _, value in pairs})
 
 
 def _parse_value(text: str) -> bool | int | float | str:

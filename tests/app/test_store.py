@@ -26,7 +26,9 @@ def copy_sample(folder, settings):
         database.execute("UPDATE spans SET key = replace(key, ?, ?)", change)
 
 
-@pytest.mark.parametrize("settings", [{}, {"ridge": 7.5}, {"ridge": Correlation().ridge}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"outline": False}, {"ridge": 7.5}, {"ridge": Correlation().ridge}]
+)
 def test_version_1_files_open_without_tracking(open_project, tmp_path, steps, settings):
     """The sample's boxes are not what a tracker would find: it has nothing to see."""
     copy_sample(tmp_path, settings)

@@ -9,8 +9,13 @@ from PIL import Image, ImageDraw
 
 from keepsight.core.box import Box, Pose
 from keepsight.core.frame import Frame
-from keepsight.longterm.edge_boxes import MAX_CHAIN, MAX_OVERLAP, EdgeBoxes, stake_claims
-from keepsight.longterm.edges import BOTTOM, LEFT, MASS, MAX_LINKS, NO_GROUP
+from keepsight.longterm.redetection.edge_boxes import (
+    MAX_CHAIN,
+    MAX_OVERLAP,
+    EdgeBoxes,
+    stake_claims,
+)
+from keepsight.longterm.redetection.edges import BOTTOM, LEFT, MASS, MAX_LINKS, NO_GROUP
 
 WHOLE = Pose(160, 120, 320, 240)
 LIKE = Pose(0, 0, 40, 40)

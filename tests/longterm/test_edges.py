@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from skimage import draw, filters
 
-from keepsight.longterm import edges
-from keepsight.longterm.edges import MASS, MAX_LINKS, NO_GROUP, X, Y
+from keepsight.longterm.redetection import edges
+from keepsight.longterm.redetection.edges import MASS, MAX_LINKS, NO_GROUP, X, Y
 
 
 def trace(brightness):

@@ -163,3 +163,11 @@ def test_a_folders_digest_is_that_of_its_first_frame_on_any_system(tmp_path, suf
         (tmp_path / name).write_text(name)
     folder, first = (VideoStamp.of(path, (8, 8)) for path in (tmp_path, tmp_path / f"1.{suffix}"))
     assert folder.digest == first.digest != ""
+
+
+@pytest.mark.parametrize(
+    ("method", "deleted"), [("correlation", "outline"), ("meanshift", "stretch")]
+)
+def test_a_file_with_a_deleted_setting_opens(method, deleted):
+    data = {"version": 1, "method": method, "settings": {deleted: True, "ridge": 2}, "objects": []}
+    assert Marks.from_dict(data).to_dict()["settings"] == {"ridge": 2}

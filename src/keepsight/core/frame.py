@@ -1,7 +1,7 @@
 """A frame: a checked view of someone else's pixels, which are never copied or changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
@@ -19,7 +19,9 @@ Levels: TypeAlias = tuple[float, float]
 
 # Rows give brightness and two colour differences. Swapping red and blue only negates the
 # second row, which is why BGR tracks like RGB.
-_FROM_RGB = np.array([[0.25, 0.5, 0.25], [0.5, 0.0, -0.5], [-0.25, 0.5, -0.25]])
+_LUMA = 0.25, 0.5, 0.25
+_LUMA_601, _LUMA_709 = (0.299, 0.587, 0.114), (0.2126, 0.7152, 0.0722)
+_FROM_RGB = np.array([_LUMA, [0.5, 0.0, -0.5], [-0.25, 0.5, -0.25]])
 _FROM_GREY = np.diag([1.0, 0.0, 0.0])
 _PLAIN_PIL_MODES = {"L", "RGB", "RGBA", "RGBX", "I", "F", "I;16", "I;16L", "I;16B"}
 _LEVEL_PROBES = 32  # along each side
@@ -40,23 +42,33 @@ def check_size(width: int, height: int) -> None:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Frame:
     """One grey plane or three colour planes, of any number type and strides.
 
     Attributes:
         planes: The 2-D views. The first gives the frame's size; the others may be subsampled.
-        layout: For each plane: address, row stride, column stride, rows, columns.
         mixing: The 3x4 affine map from plane values to brightness (0 to 1) and two colour
             differences (-0.5 to 0.5). None until `with_levels`, where the type does not
             say which values are black and white.
         zoom: Stored pixels per unit of the coordinates that poses use, across and down.
+        luma: The shares of red, green and blue in the brightness that `mixing` gives.
+        layout: For each plane: address, row stride, column stride, rows, columns.
     """
 
     planes: tuple[NDArray[Any], ...]
-    layout: NDArray[np.int64]
     mixing: NDArray[np.float32] | None
     zoom: tuple[float, float] = (1.0, 1.0)
+    luma: tuple[float, float, float] = _LUMA
+    layout: NDArray[np.int64] = field(init=False)
+
+    def __post_init__(self) -> None:
+        layout = [(plane.ctypes.data, *plane.strides, *plane.shape) for plane in self.planes]
+        object.__setattr__(self, "layout", np.array(layout))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy's planes lie elsewhere, so it must work out its own layout."""
+        return Frame, (self.planes, self.mixing, self.zoom, self.luma)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -80,10 +92,8 @@ class Frame:
         height, width, channels = pixels.shape
         check_size(width, height)
         used = range(3 if channels >= 3 else 1)
-        address, (down, across, deep) = pixels.ctypes.data, pixels.strides
         return Frame(
             tuple([pixels[..., channel] for channel in used]),
-            np.array([(address + deep * channel, down, across, height, width) for channel in used]),
             _BYTE_MIXING[len(used)] if pixels.dtype == np.uint8 else None,
         )
 
@@ -99,9 +109,13 @@ class Frame:
     ) -> "Frame":
         """View a decoder's planes. Turn or mirror the picture by passing turned views."""
         check_size(*y.shape[::-1])
-        planes = y, u, v
-        layout = np.array([(plane.ctypes.data, *plane.strides, *plane.shape) for plane in planes])
-        return Frame(planes, layout, _yuv_mixing(bits, full_range, bt709))
+        luma = _LUMA_709 if bt709 else _LUMA_601
+        return Frame((y, u, v), _yuv_mixing(bits, full_range, luma), luma=luma)
+
+    def in_rgb(self) -> "Frame":
+        """The same pixels, sampled as red, green and blue from 0 to 1, for a trained network."""
+        to_rgb = np.linalg.inv([self.luma, *_FROM_RGB[1:]])
+        return replace(self, mixing=(to_rgb @ np.asarray(self.mixing)).astype(np.float32))
 
     def measure_levels(self) -> Levels | None:
         """The darkest and brightest values on a sparse grid, but for stray pixels."""
@@ -120,9 +134,8 @@ class Frame:
 
 
 @cache
-def _yuv_mixing(bits: int, full_range: bool, bt709: bool) -> NDArray[np.float32]:
-    red, blue = (0.2126, 0.0722) if bt709 else (0.299, 0.114)
-    luma = np.array([red, 1 - red - blue, blue])
+def _yuv_mixing(bits: int, full_range: bool, shares: tuple[float, ...]) -> NDArray[np.float32]:
+    red, _, blue = luma = np.array(shares)
     to_yuv = np.array(
         [luma, ((0, 0, 1) - luma) / (2 - 2 * blue), ((1, 0, 0) - luma) / (2 - 2 * red)]
     )

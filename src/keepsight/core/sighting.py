@@ -1,6 +1,8 @@
 """What a tracker answers for one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from numpy.typing import ArrayLike
 
 from keepsight.core.box import Box, Point
 
@@ -15,6 +17,7 @@ class Sighting:
         angle: Degrees clockwise since the first box, unwrapped.
         score: Confidence from 0 to 1 that the box is on the target.
         visible: Whether the target is in sight.
+        mask: The target's pixels, from a method that finds them. Both of today's give None.
     """
 
     box: Box
@@ -22,6 +25,7 @@ class Sighting:
     angle: float
     score: float
     visible: bool
+    mask: ArrayLike | None = field(default=None, compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.visible

@@ -1,10 +1,11 @@
-"""Sixteen float32 values that kernels add and multiply as one.
+"""A SIMD vector: sixteen float32 lanes that kernels add and multiply as one.
 
 Features keep their channels innermost, sixteen at a time. Loops that short are not vectorised
 well on their own, so kernels name the vectors outright. LLVM lowers them to whatever the
 processor has: one AVX-512 register, two of AVX2 or four of NEON.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -35,12 +36,17 @@ _vector = _VectorType()
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _IR_VECTOR))
 
 
+def aligned_empty(*shape: int) -> Floats:
+    """An array that starts on a cache line, so that no vector straddles two."""
+    spare = np.empty(math.prod(shape) + LANES, np.float32)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % (4 * LANES)
+    return np.ndarray(shape, np.float32, spare, start)
+
+
 def aligned_zeros(*shape: int) -> Floats:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    size = math.prod(shape)
-    spare = np.zeros(size + LANES, np.float32)
-    start = -spare.ctypes.data // 4 % LANES
-    return spare[start : start + size].reshape(shape)
+    zeros = aligned_empty(*shape)
+    zeros.fill(0)
+    return zeros
 
 
 def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -75,7 +81,7 @@ def _holds_vectors(array: Any) -> bool:
 
 @_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """The lanes that start at `array[index]`. Indices left out are 0."""
+    """The vector that starts at `array[index]`. Indices left out are 0."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_pointer(context, builder, signature, values), align=4)
@@ -85,7 +91,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @_intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """Write lanes, starting at `array[index]`."""
+    """Write a vector, starting at `array[index]`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _pointer(context, builder, signature, values), align=4)
@@ -128,7 +134,7 @@ def total(_: Any, value: Any) -> Any:
 
 
 def _define(function: Callable[..., Any], combine: Callable[[Any, Any, Any], Any]) -> None:
-    """Let kernels call `function` on lanes and lanes, or on lanes and a number."""
+    """Let kernels call `function` on two vectors, or on a vector and a number."""
 
     def typer(left: Any, right: Any) -> Any:
         return _vector if _vector in (left, right) else None

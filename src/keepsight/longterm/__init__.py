@@ -1,1 +1,1 @@
-"""Finding a lost target again."""
+"""Knowing when the target is gone, and finding it again, whichever method follows it."""

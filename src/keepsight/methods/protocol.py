@@ -1,7 +1,14 @@
-"""What a tracking method offers. It proposes; the tracker decides what to believe and to learn."""
+"""What a tracking method offers. It proposes; the tracker decides what to believe and to learn.
+
+A method never changes: learning returns a new one. So its calls may come in any order, and going
+back to an earlier model is only a matter of having kept it.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, Self
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self, TypeVar
+
+from numpy.typing import ArrayLike
 
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
@@ -17,15 +24,40 @@ class Match(NamedTuple):
     strength: float
 
 
-class Method(Protocol):
-    """A model of one target's appearance. Only `learn` and `move` change what it knows."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Observation:
+    """What `locate` found. Each method adds the fields that its `learn` needs.
+
+    Attributes:
+        presence: The method's own log odds that the target is there, if it has any beside the
+            strength. The verifier adds them to its other cues.
+        mask: The target's pixels, from a method that finds them.
+    """
+
+    pose: Pose
+    strength: float
+    presence: float = 0.0
+    mask: ArrayLike | None = None
+
+
+Seen = TypeVar("Seen", bound=Observation)
+
+
+class Method(Protocol[Seen]):
+    """A model of one target's appearance. It reads frames through `features.sampling`.
+
+    One that needs red, green and blue samples `frame.in_rgb()`.
+    """
 
     @property
     def reach(self) -> tuple[float, float]:
         """The width and height of the area of centres that `scan` covers, in target sizes."""
 
-    def locate(self, frame: Frame, guess: Pose) -> Match:
-        """The best place, size and angle near a guess."""
+    def locate(self, frame: Frame, guess: Pose) -> Seen:
+        """The best place, size and angle near a guess. It may be called several times a frame."""
+
+    def refine(self, frame: Frame, observation: Seen) -> Seen:
+        """Costly work that only the followed place gets, once a frame at most."""
 
     def score(self, frame: Frame, poses: Sequence[Pose]) -> list[float]:
         """The strength of each pose, just as it is."""
@@ -33,14 +65,11 @@ class Method(Protocol):
     def scan(self, frame: Frame, around: Pose) -> list[Match]:
         """The few best rough places within reach, best first, for a target of this size."""
 
-    def learn(self, frame: Frame, pose: Pose) -> None:
-        """Adapt to the target at the pose that the last call of `locate` found."""
+    def learn(self, frame: Frame, observation: Seen) -> Self:
+        """The model after an update on the target, as it was observed in this frame."""
 
-    def miss(self, frame: Frame) -> Pose | None:
-        """Hear that the target is lost in this frame. May predict where it is."""
+    def miss(self, frame: Frame, expected: Pose) -> Self:
+        """The model after a frame in which the target was not found where it was expected."""
 
-    def move(self, frame: Frame, pose: Pose) -> None:
-        """Take a pose from outside as certain, and learn it, keeping what was learnt before."""
-
-    def copy(self) -> Self:
-        """A cheap copy of what is known now, to return to. It may share scratch space."""
+    def correct(self, frame: Frame, pose: Pose) -> Self:
+        """The model after learning a pose that is certain. What it knew before is kept."""

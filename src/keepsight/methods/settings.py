@@ -11,7 +11,7 @@ def within(default: float, low: float, high: float = math.inf) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class CommonSettings:
-    """Settings of the search for a lost target, which both methods share.
+    """Settings for losing and finding the target, which both methods share.
 
     Attributes:
         scan: Look for a lost target by sliding the method's model over the whole frame.
@@ -19,14 +19,25 @@ class CommonSettings:
         distance_prior: The log odds that a candidate gains by being at the last known place
             (the second term of Eq. 33 in the coupled-filters paper).
         look_alikes: Remember what stood beside the target, and never take it for the target.
+        kalman: Predict the target's motion with an extended Kalman filter, also while it is lost.
+        verifier: Weigh several cues to tell lost from found. Off, a threshold on the method's
+            own match decides, as in both papers, and `look_alikes` must be off too.
     """
 
     name: ClassVar[str]
+    retired: ClassVar[tuple[str, ...]] = ()  # settings that files of earlier releases may hold
 
     scan: bool = True
     edge_boxes: bool = False
     distance_prior: float = within(1.15, 0)
     look_alikes: bool = True
+    kalman: bool = True
+    verifier: bool = True
+
+    @property
+    def failure_threshold(self) -> float:
+        """Without the verifier, the strength of a match up to which the target is lost."""
+        return 0.3
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -42,3 +53,5 @@ class CommonSettings:
             if not (number and math.isfinite(value) and low <= value <= high):
                 span = f"from {low:g} to {high:g}" if high < math.inf else f"of {low:g} or more"
                 raise ValueError(f"{given}: expected a {wanted} {span}")
+        if self.look_alikes and not self.verifier:
+            raise ValueError(f"{self.name} settings: look_alikes needs the verifier")

@@ -16,7 +16,7 @@ from keepsight.core.box import Box, check_box
 from keepsight.project.calibration import Calibration
 from keepsight.project.names import check_name, check_unique
 from keepsight.project.strict_json import fields_of, parse_json
-from keepsight.settings import Settings, settings_for
+from keepsight.settings import Settings, settings_for, stored_settings
 from keepsight.stamp import VideoStamp
 
 VERSION = 1
@@ -143,7 +143,7 @@ class Marks:
         if "calibration" in fields:
             with _within("calibration"):
                 calibration = Calibration(**fields_of(fields["calibration"], _CALIBRATION))
-        method = settings_for(fields.get("method", "correlation"), **fields.get("settings", {}))
+        method = stored_settings(fields.get("method", "correlation"), fields.get("settings", {}))
         objects = (_read_object(item, number) for number, item in enumerate(fields["objects"], 1))
         return cls(objects, method, video, calibration, fields.get("fps"))
 

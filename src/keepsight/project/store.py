@@ -15,7 +15,7 @@ import numpy as np
 from keepsight.project.marks import Marks
 from keepsight.project.rows import Rows
 from keepsight.project.spans import Span
-from keepsight.settings import Settings, settings_for
+from keepsight.settings import Settings, stored_settings
 from keepsight.stamp import VideoStamp
 
 VERSION = 1
@@ -74,7 +74,7 @@ class Store:
             ):
                 changes = json.loads(text)
                 with suppress(ValueError):  # no marks that this release reads can ask for it
-                    spellings.setdefault(settings_for(method, **changes), []).append(changes)
+                    spellings.setdefault(stored_settings(method, changes), []).append(changes)
         return spellings
 
     def _keys(self, task: Task) -> list[str]:

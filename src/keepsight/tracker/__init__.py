@@ -1,19 +1,28 @@
-"""The public tracker: it runs a method, and alone decides whether the target is in sight."""
+"""The public tracker: it runs a method on frames and boxes as users hold them."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from keepsight.core.box import Box, Pose, check_box
 from keepsight.core.frame import Frame, Image
 from keepsight.core.sighting import Sighting
+from keepsight.longterm.estimate import Estimate
+from keepsight.longterm.threshold import ThresholdTracker
+from keepsight.longterm.tracker import LongTermTracker
 from keepsight.methods.correlation.method import CoupledFilters
-from keepsight.methods.correlation.settings import Correlation
 from keepsight.methods.meanshift.method import MultiTemplateMeanShift
 from keepsight.methods.protocol import Method
 from keepsight.settings import Settings, settings_for
 from keepsight.tracker.intake import Intake, check_finite
-from keepsight.tracker.pursuit import Pursuit
+from keepsight.tracker.parameters import FITTED, Parameters
+
+_METHODS: dict[str, Callable[..., Method[Any]]] = {
+    "correlation": CoupledFilters,
+    "meanshift": MultiTemplateMeanShift,
+}
 
 
 class Tracker:
@@ -27,6 +36,7 @@ class Tracker:
         box: x, y, width and height in pixels.
         method: "correlation", "meanshift", or a `Correlation` or `MeanShift` settings object.
         time: The frame's time in seconds, where frames come unevenly.
+        parameters: Tuned numbers to try in place of the fitted ones, as `tuning/` does.
 
     Attributes:
         sighting: The latest answer.
@@ -39,28 +49,29 @@ class Tracker:
         method: str | Settings = "correlation",
         *,
         time: float | None = None,
+        parameters: Parameters | None = None,
     ) -> None:
         settings = settings_for(method)
         self._intake = Intake()
         view, given, pose = self._accept(frame, box, time, None)
-        self._pursuit = Pursuit(view, pose, _start(view, pose, settings), settings)
-        self._report(view, pose, 1.0, given)
+        self._longterm = _start(view, pose, settings, parameters or FITTED[settings.name])
+        self._report(view, Estimate(pose, 1.0), given)
 
     def update(self, frame: Image, time: float | None = None) -> Sighting:
         """Find the target in the next frame. The sighting is false while the target is lost."""
         view = self._intake.view(frame)
         if self.sighting:
-            check_finite(view, self._pursuit.home)
-        return self._report(view, *self._pursuit.update(view, self._intake.elapse(time)))
+            check_finite(view, self._longterm.expected)
+        return self._report(view, self._longterm.update(view, self._intake.elapse(time)))
 
     def correct(self, frame: Image, box: ArrayLike, time: float | None = None) -> Sighting:
         """Move to a box from a person or a detector, and learn from it. This ends a loss.
 
         It may follow `update` on the same frame, or stand in for it.
         """
-        view, given, pose = self._accept(frame, box, time, self._pursuit.home)
-        self._pursuit.correct(view, pose)
-        return self._report(view, pose, 1.0, given)
+        view, given, pose = self._accept(frame, box, time, self._longterm.expected)
+        self._longterm.correct(view, pose)
+        return self._report(view, Estimate(pose, 1.0), given)
 
     def _accept(
         self, frame: Image, box: ArrayLike, time: float | None, last: Pose | None
@@ -75,15 +86,22 @@ class Tracker:
         self._intake.elapse(time)
         return view, given, pose
 
-    def _report(self, view: Frame, pose: Pose, score: float, box: Box | None = None) -> Sighting:
-        across, down = view.zoom
+    def _report(self, view: Frame, estimate: Estimate, box: Box | None = None) -> Sighting:
+        (across, down), pose, score = view.zoom, estimate.pose, estimate.score
         a, b, c, d = [(x * across, y * down) for x, y in pose.corners]
-        box = box or pose.box.zoomed(across, down)
-        self.sighting = Sighting(box, (a, b, c, d), math.degrees(pose.angle), score, score > 0.5)
+        box, angle, visible = (
+            box or pose.box.zoomed(across, down),
+            math.degrees(pose.angle),
+            score > 0.5,
+        )
+        mask = estimate.mask if visible else None
+        self.sighting = Sighting(box, (a, b, c, d), angle, score, visible, mask)
         return self.sighting
 
 
-def _start(frame: Frame, pose: Pose, settings: Settings) -> Method:
-    if isinstance(settings, Correlation):
-        return CoupledFilters(frame, pose, settings)
-    return MultiTemplateMeanShift(frame, pose, settings)
+def _start(
+    frame: Frame, pose: Pose, settings: Settings, parameters: Parameters
+) -> LongTermTracker | ThresholdTracker:
+    method = _METHODS[settings.name](frame, pose, settings, parameters.method)
+    kind = LongTermTracker if settings.verifier else ThresholdTracker
+    return kind(frame, pose, method, settings, parameters.longterm)

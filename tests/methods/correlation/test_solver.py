@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsight.methods.correlation.fourier import Transform, multiply
-from keepsight.methods.correlation.peak import Surfaces, summit
+from keepsight.methods.correlation.peak import Surfaces, subpixel_peak
 from keepsight.methods.correlation.solver import Solver, respond
 
 SIDE, CHANNELS = 7, 32
@@ -37,9 +37,8 @@ def test_multiply_is_a_matrix_product(rows, inner, columns):
 @pytest.mark.parametrize("shape", [(7, 7), (3, 5)])
 def test_the_transform_agrees_with_an_fft_and_undoes_itself(shape):
     grid, transform = random(*shape, CHANNELS), Transform(SIDE, *shape, CHANNELS)
-    spectrum, back = np.empty_like(spectrum_of(grid)), np.empty_like(grid)
-    transform.forward(grid, spectrum)
-    transform.inverse(spectrum, back)
+    spectrum = transform.forward(grid)
+    back = transform.inverse(spectrum)
     np.testing.assert_allclose(spectrum, spectrum_of(grid), atol=1e-4)
     np.testing.assert_allclose(back, grid, atol=1e-5)
 
@@ -48,7 +47,7 @@ def test_responses_are_sliding_dot_products():
     sample, weights = random(SIDE, SIDE, CHANNELS), random(3, 3, CHANNELS, seed=1)
     spectra = np.empty((2, SIDE // 2 + 1, 2, SIDE), np.float32)
     respond(spectrum_of(sample), spectrum_of(weights), spectra)
-    surfaces = Surfaces(SIDE, 2, np.arange(-3, 3.1, 0.25, dtype=np.float32)).of(spectra)
+    surfaces = Surfaces(SIDE, np.arange(-3, 3.1, 0.25, dtype=np.float32)).of(spectra)
     for group, surface in enumerate(surfaces):
         own = weights * (np.arange(CHANNELS) // 16 == group)
         np.testing.assert_allclose(
@@ -70,14 +69,14 @@ def test_admm_reaches_the_dense_solution(ridge, temporal, coupling):
     wanted = (first + second).T @ label.ravel() + loyalty * previous.ravel()
     dense = np.linalg.solve(normal + np.diag(ridge + loyalty), wanted)
 
-    solver = Solver(SIDE, np.ones((3, 3), np.float32), ridge, coupling)
+    solver = Solver(SIDE, np.ones((3, 3), np.float32), ridge, coupling, penalty=10)
     label_spectrum = spectrum_of(label)[..., 0].copy()
     solved = solver.solve(spectrum_of(sample), label_spectrum, spectrum_of(previous), temporal, 300)
     np.testing.assert_allclose(solved.ravel(), dense, atol=1e-4)
 
 
 @given(st.floats(1, 7), st.floats(1, 7))
-def test_a_summit_is_found_between_points(row, column):
+def test_a_peak_is_found_between_points(row, column):
     rows, columns = np.indices((9, 9))
     surface = -((rows - row) ** 2) - (columns - column) ** 2
-    assert summit(surface.astype(np.float32)) == pytest.approx((row, column), abs=1e-3)
+    assert subpixel_peak(surface.astype(np.float32)) == pytest.approx((row, column), abs=1e-3)

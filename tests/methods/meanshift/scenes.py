@@ -8,7 +8,9 @@ from PIL import Image
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
 from keepsight.methods.meanshift.method import MultiTemplateMeanShift
+from keepsight.methods.meanshift.parameters import MeanShiftParameters
 from keepsight.methods.meanshift.settings import MeanShift
+from keepsight.methods.protocol import Match
 
 SIZE = (320, 240)
 START = Pose(100, 120, 48, 48)
@@ -40,14 +42,19 @@ def scene(pose=None):
 
 
 def started(pose=START, **settings):
-    return MultiTemplateMeanShift(scene(pose), pose, MeanShift(**settings))
+    return started_on(picture(pose), pose, **settings)
+
+
+def started_on(pixels, pose, **settings):
+    frame = Frame.of(pixels)
+    return MultiTemplateMeanShift(frame, pose, MeanShift(**settings), MeanShiftParameters())
 
 
 def follow(method, pictures, pose=START):
     """The match in each picture, learning from every one."""
     matches = []
     for frame in map(Frame.of, pictures):
-        matches.append(method.locate(frame, pose))
-        pose = matches[-1].pose
-        method.learn(frame, pose)
+        seen = method.locate(frame, pose)
+        matches.append(Match(seen.pose, seen.strength))
+        method, pose = method.learn(frame, seen), seen.pose
     return matches

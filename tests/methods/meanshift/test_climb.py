@@ -8,7 +8,7 @@ from keepsight.methods.meanshift import parts
 from keepsight.methods.meanshift.climb import centre_of, climb
 from keepsight.methods.meanshift.parts import SCORE, describe, part_offsets
 from keepsight.methods.meanshift.settings import MeanShift
-from keepsight.methods.meanshift.survey import best_places, gather, survey
+from keepsight.methods.meanshift.survey import best_places, gather
 from keepsight.methods.meanshift.window import Layout, Window
 from tests.methods.meanshift.scenes import START, scene
 
@@ -16,9 +16,7 @@ OFFSETS = part_offsets(6, 6)
 
 
 def window_on(target):
-    window = Window(Layout.of(START, MeanShift()), 0.67)
-    window.look(scene(target), START)
-    return window
+    return Window.around(scene(target), START, Layout.of(START, MeanShift(), 0.35), 0.67)
 
 
 def described(cells, places, offsets=OFFSETS):
@@ -39,7 +37,7 @@ def test_a_part_is_the_root_of_a_histogram_under_the_epanechnikov_kernel(x, y):
     kernel = np.maximum(height[..., None] + rounding, 0).mean(-1)
     tones, edges = np.split(np.einsum("yx,yxb->b", kernel, cells), [DIRECTIONS])
     expected = np.r_[0.6 * tones / tones.sum(), 0.4 * edges / edges.sum()]
-    (roots,) = described(cells, np.array([[x, y, 0, 0, 0, 0, 0]]), part_offsets(1, 1))[0]
+    (roots,) = described(cells, np.array([[x, y, 0, 0, 0, 0]]), part_offsets(1, 1))[0]
     assert roots**2 == pytest.approx(expected, rel=0.002)
 
 
@@ -49,16 +47,15 @@ def test_a_part_is_the_root_of_a_histogram_under_the_epanechnikov_kernel(x, y):
         START.at(105, 116),
         START.at(94.5, 121),
         START.scaled(1.1, 1.1),
-        START.scaled(0.93, 1.07),
         START._replace(x=103, angle=0.1),
     ],
 )
 def test_the_iteration_climbs_to_a_known_mode(mode):
     window, before, after = window_on(mode), np.zeros((1, SCORE + 1)), np.zeros((1, SCORE + 1))
-    climb(window.cells, OFFSETS, TEMPLATE, 0.0, np.ones(5), 0, before)
+    climb(window.cells, OFFSETS, TEMPLATE, 0.0, np.ones(4), 0, before)
     assert not before[0, :SCORE].any()
     for _ in range(10):  # past the step at which it would count as still
-        climb(window.cells, OFFSETS, TEMPLATE, 0.0, np.ones(5), 10, after)
+        climb(window.cells, OFFSETS, TEMPLATE, 0.0, np.ones(4), 10, after)
     found = window.pose_at(after[0])
     assert after[0, SCORE] > before[0, SCORE]
     assert found.distance(mode) < 0.5
@@ -68,14 +65,14 @@ def test_the_iteration_climbs_to_a_known_mode(mode):
 
 def test_the_coarse_grid_has_the_coefficients_and_descriptors_of_its_places():
     window = window_on(START.at(124, 104))
-    survey(window.cells, TEMPLATE, 0.25, window.grid, window.scores)
+    grid, scores = window.survey(TEMPLATE, 0.25)
     places, gathered = np.empty((5, SCORE + 1)), np.empty((5, *TEMPLATE.shape), np.float32)
-    best_places(window.scores, 0.0, 0.0, 0.0, np.inf, places)
-    gather(window.grid, window.scores, places, gathered)
+    best_places(scores, 0.0, 0.0, 0.0, np.inf, places)
+    gather(grid, scores, places, gathered)
     assert window.pose_at(places[0]) == pytest.approx(START.at(124, 104))
     assert gathered == pytest.approx(described(window.cells, places), abs=1e-6)
     assert places[:, SCORE] == pytest.approx(0.25 + (gathered * TEMPLATE).sum((1, 2)), abs=1e-5)
-    best_places(window.scores, 6.0, -4.0, 3.0, np.inf, places)
+    best_places(scores, 6.0, -4.0, 3.0, np.inf, places)
     assert np.hypot(*(places[:, :2] - (6, -4)).T).min() >= 3
 
 

@@ -1,5 +1,4 @@
 import math
-import pickle
 from dataclasses import fields
 
 import numpy as np
@@ -9,18 +8,17 @@ from hypothesis import strategies as st
 
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
-from keepsight.methods.meanshift.method import MultiTemplateMeanShift
 from keepsight.methods.meanshift.settings import MeanShift
 from keepsight.methods.settings import CommonSettings
-from tests.methods.meanshift.scenes import START, follow, picture, scene, started
+from tests.methods.meanshift.scenes import START, follow, picture, scene, started, started_on
 
 PATH = [START.at(100 + 3.3 * step, 120 - 1.2 * step) for step in range(1, 25)]
 PICTURES = [picture(pose) for pose in PATH]
 CHANGES = {"parts": 3, "starts": 0, "steps": 1, "templates": 9, "pool": 120}
 CHANGES |= {"learning_rate": 0.3, "ridge": 0.3}
 CHANGES |= {each.name: not each.default for each in fields(MeanShift) if each.type is bool}
-for name in ("kalman", *(each.name for each in fields(CommonSettings))):
-    CHANGES.pop(name, None)  # these matter only while the target is lost
+for each in fields(CommonSettings):
+    CHANGES.pop(each.name, None)  # these matter only while the target is lost
 
 
 def worst_error(matches):
@@ -36,7 +34,7 @@ class TestHolds:
 
     def test_a_grey_target(self, regression):
         first, *greys = (pixels[..., 1] for pixels in [picture(START), *PICTURES])
-        method = MultiTemplateMeanShift(Frame.of(first), START, MeanShift(regression=regression))
+        method = started_on(first, START, regression=regression)
         assert worst_error(follow(method, greys)) < 1.5
 
     @pytest.mark.parametrize(("gain", "lift"), [(0.4, 0), (0.7, 75)])
@@ -67,11 +65,6 @@ def test_a_lower_threshold_averages_more_templates_candidates():
     assert worst_error(mean) < 5
 
 
-def test_the_papers_own_form_follows_a_target():
-    paper = started(parts=1, directions=False, background=False, starts=0, steps=20, templates=3)
-    assert worst_error(follow(paper, PICTURES)) < START.side / 3
-
-
 @pytest.mark.parametrize(("growth", "turn"), [(1.01, 0), (0.99, 0), (1, 0.04)])
 def test_it_follows_size_and_angle(growth, turn):
     poses = [START.scaled(growth**n, growth**n)._replace(angle=turn * n) for n in range(50)]
@@ -83,7 +76,7 @@ def test_it_follows_size_and_angle(growth, turn):
 def test_a_long_thin_box_is_not_turned_by_noise():
     strip = Pose(160, 120, 280, 6)
     pictures = [np.roll(picture(), (n, n), (0, 1)) for n in range(8)]
-    method = MultiTemplateMeanShift(Frame.of(pictures[0]), strip, MeanShift())
+    method = started_on(pictures[0], strip)
     assert all(abs(match.pose.angle) < 0.01 for match in follow(method, pictures[1:], strip))
 
 
@@ -114,7 +107,7 @@ def test_second_templates_propose_a_place_but_teach_nothing():
     def after_a_miss(count):
         method = started(second_templates=count, starts=0)
         before = method.score(scene(START), [START, PATH[9]])
-        method.miss(scene(PATH[0]))
+        method = method.miss(scene(PATH[0]), START)
         assert method.score(scene(START), [START, PATH[9]]) == before
         assert method.locate(scene(), START).strength < 0.3
         return method.locate(scene(START.at(111, 120)), START).pose.distance(START.at(111, 120))
@@ -122,30 +115,18 @@ def test_second_templates_propose_a_place_but_teach_nothing():
     assert after_a_miss(2) < 2 < after_a_miss(0)
 
 
-def test_move_learns_a_new_look_at_once():
+def test_a_correction_learns_a_new_look_at_once():
     method, elsewhere = started(), START.at(230, 150)
-    method.move(scene(START), elsewhere)
+    method = method.correct(scene(START), elsewhere)
     found = method.locate(scene(START), elsewhere.at(238, 145))
     assert found.pose.distance(elsewhere) < 1.5
     assert found.strength > 0.7
 
 
-@pytest.mark.parametrize("settings", [{}, {"regression": False}, {"pool": 120}])
-def test_copies_and_pickles_keep_what_was_known_and_looking_changes_nothing(settings):
-    method = started(**settings)
-    pose = follow(method, PICTURES[:3])[-1].pose
-    twin, thawed = method.copy(), pickle.loads(pickle.dumps(method))
-    expected = follow(method, PICTURES[3:], pose)
-    twin.locate(scene(), PATH[-1])
-    twin.scan(scene(), START)
-    assert follow(twin, PICTURES[3:], pose) == expected
-    assert follow(thawed, PICTURES[3:], pose) == expected
-
-
 @given(st.floats(-50, 400), st.floats(2, 900), st.floats(2, 900), st.integers(1, 8), st.booleans())
 def test_any_box_gives_finite_results_even_on_black(x, width, height, parts, black):
     frame, pose = Frame.of(PICTURES[0] * (not black)), Pose(x, 100, width, height)
-    method = MultiTemplateMeanShift(frame, pose, MeanShift(parts=parts))
+    method = started_on(PICTURES[0] * (not black), pose, parts=parts)
     matches = [*follow(method, [PICTURES[1] * (not black)] * 2, pose), *method.scan(frame, pose)]
     assert all(math.isfinite(value) for pose, strength in matches for value in (*pose, strength))
 

@@ -17,7 +17,7 @@ def test_it_waits_for_a_full_pool_then_recovers_known_coefficients():
     regression = Regression(np.zeros_like(WEIGHTS), 300)
     for batch in np.split(np.arange(300), 3):
         assert not regression.trained
-        regression.add(SAMPLES[batch], TARGETS[batch], 0.001)
+        regression = regression.adding(SAMPLES[batch], TARGETS[batch], 0.001)
     assert regression.trained
     assert regression.weights == pytest.approx(WEIGHTS, abs=0.01)
     assert regression.intercept == pytest.approx(0.7, abs=0.03)
@@ -26,7 +26,7 @@ def test_it_waits_for_a_full_pool_then_recovers_known_coefficients():
 def test_the_dual_form_solves_the_normal_equations_with_a_prior():
     prior = np.ones_like(WEIGHTS)
     regression = Regression(prior, 1)
-    regression.add(SAMPLES[:12], TARGETS[:12], 3.0)
+    regression = regression.adding(SAMPLES[:12], TARGETS[:12], 3.0)
     design = np.column_stack([np.ones(12), SAMPLES[:12, 0]])
     normal = design.T @ design + 3 * np.eye(BINS + 1)
     expected = np.linalg.solve(normal, design.T @ TARGETS[:12] + 3 * np.r_[0, prior[0]])
@@ -39,6 +39,6 @@ def test_it_tracks_the_true_similarity_on_unseen_candidates():
     candidates = described(window_on(START).cells, places)
     similarities = (candidates * TEMPLATE).sum((1, 2), float)
     regression = Regression(np.zeros_like(TEMPLATE), 100)
-    regression.add(candidates[:100], similarities[:100], 0.01)
+    regression = regression.adding(candidates[:100], similarities[:100], 0.01)
     estimates = regression.intercept + (candidates[100:] * regression.weights).sum((1, 2))
     assert np.std(estimates - similarities[100:]) < 0.1 * np.std(similarities)

@@ -15,14 +15,14 @@ from keepsight.core.frame import Frame
 from keepsight.features.cells import patch_side
 from keepsight.features.gradients import gradient_cells
 from keepsight.features.sampling import sample_many
+from keepsight.features.windows import hann
 from keepsight.kernels.compiler import Floats, kernel
-from keepsight.kernels.simd import LANES, aligned_zeros, load, splat, store, total
-from keepsight.methods.correlation.fourier import centred, frequencies, multiply, real_basis
-from keepsight.methods.correlation.peak import summit
+from keepsight.kernels.simd import LANES, aligned_empty, aligned_zeros, load, splat, store, total
+from keepsight.methods.correlation.fourier import centred, frequencies, product, real_basis
+from keepsight.methods.correlation.peak import subpixel_peak
 
-PADDING = 1.03
+PADDING = 1.03  # of the box, in each sample
 RIDGE = 0.003  # as a share of the mean energy
-LABEL_WIDTH = 0.86  # steps
 FINENESS = 4  # points of the response per step
 
 
@@ -39,10 +39,18 @@ class Axis(NamedTuple):
         return pose.scaled(width, height)._replace(angle=pose.angle + self.turn * steps)
 
 
-class AxisFilter:
-    """Each sample covers the target with about `cells` x `cells`."""
+class Measurement(NamedTuple):
+    """How many steps along the axis the target lies. `peak` is near 1 only for a rigid target."""
 
-    def __init__(self, shape: Pose, axis: Axis, cells: float) -> None:
+    sample: Floats
+    steps: float
+    peak: float
+
+
+class AxisFilter:
+    """Each sample covers the target with about `cells` x `cells`. `label_width` is in steps."""
+
+    def __init__(self, shape: Pose, axis: Axis, cells: float, label_width: float) -> None:
         self.axis, count = axis, axis.samples
         stretch = min(max(math.sqrt(shape.width / shape.height), 0.6), 1 / 0.6)
         rows, columns = round(cells / stretch), round(cells * stretch)
@@ -50,45 +58,42 @@ class AxisFilter:
         self._factors = np.array([axis.moved(unit, steps) for steps in centred(count).tolist()])
         self._turns = self._factors * (0, 0, 0, 0, 1)
         self._factors[:, 4] = 1
-        window = np.hanning(count + 2)[1:-1]
+        window = hann(count)
         basis = real_basis(count, centred(count)) * window
         basis -= np.outer(basis.sum(1), window / window.sum())  # what all samples share is no clue
         self._basis = basis.astype(np.float32)
         self._frequencies = frequencies(count)[: count // 2 + 1]
-        label = np.exp(-0.5 * (self._frequencies * LABEL_WIDTH) ** 2) * (self._frequencies > 0)
+        label = np.exp(-0.5 * (self._frequencies * label_width) ** 2) * (self._frequencies > 0)
         places = centred((count - 1) * FINENESS + 1) / np.float32(FINENESS)
         self._to_response = real_basis(count, places).T * np.repeat(label / label.sum(), 2)
-        self._patches = aligned_zeros(count, 1, patch_side(rows), patch_side(columns))
-        self._cells = aligned_zeros(count, rows, columns, LANES)
-        self._sample = aligned_zeros(1, count + 1, rows * columns * LANES)
-        self._agreement = aligned_zeros(count + 1)
+        self._shape = count, rows, columns
         self._template = aligned_zeros(count + 1, rows * columns * LANES)
         self._energy = aligned_zeros(count // 2 + 1)
 
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin._template, twin._energy = self._template.copy(), self._energy.copy()
-        return twin
+    def sample(self, frame: Frame, pose: Pose) -> Floats:
+        """The spectrum, along the axis, of the target's cells at each step around a pose."""
+        count, rows, columns = self._shape
+        patches = aligned_empty(count, 1, patch_side(rows), patch_side(columns))
+        cells = aligned_empty(count, rows, columns, LANES)
+        sample_many(frame, self._factors * pose + self._turns, patches)
+        gradient_cells(patches, cells)
+        spectrum: Floats = product(self._basis, cells.reshape(1, count, -1))[0]
+        return spectrum
 
-    def look(self, frame: Frame, pose: Pose) -> None:
-        """Take the samples around a pose that `steps` and `learn` work on."""
-        sample_many(frame, self._factors * pose + self._turns, self._patches)
-        gradient_cells(self._patches, self._cells)
-        multiply(self._basis, self._cells.reshape(1, self.axis.samples, -1), self._sample)
+    def measure(self, frame: Frame, pose: Pose) -> Measurement:
+        sample, agreement = self.sample(frame, pose), np.empty(len(self._template), np.float32)
+        _correlate(sample, self._template, self._energy, agreement)
+        response = self._to_response @ agreement
+        steps = (subpixel_peak(response[None])[1] - len(response) // 2) / FINENESS
+        return Measurement(sample, steps, float(response.max()))
 
-    def steps(self) -> tuple[float, float]:
-        """How far along the axis the target lies from the pose that was looked at.
-
-        Also the height of the peak, which is near 1 only for a rigid target.
-        """
-        _correlate(self._sample[0], self._template, self._energy, self._agreement)
-        response = self._to_response @ self._agreement
-        return (summit(response[None])[1] - len(response) // 2) / FINENESS, float(response.max())
-
-    def learn(self, steps: float, rate: float) -> None:
-        """Blend the samples in, shifted so that the target lies `steps` along the axis."""
+    def updated(self, sample: Floats, steps: float, rate: float) -> Self:
+        """With a sample blended in, in which the target lies `steps` along the axis."""
+        new = copy(self)
+        new._template, new._energy = self._template.copy(), self._energy.copy()
         phases = self._frequencies * np.float32(steps)
-        _blend_shifted(self._sample[0], phases, rate, self._template, self._energy)
+        _blend_shifted(sample, phases, rate, new._template, new._energy)
+        return new
 
 
 @kernel

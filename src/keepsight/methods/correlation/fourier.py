@@ -10,7 +10,7 @@ frequency, real and imaginary part, horizontal frequency. The origin is the grid
 import numpy as np
 
 from keepsight.kernels.compiler import Floats, kernel
-from keepsight.kernels.simd import LANES, aligned_zeros, load, splat, store
+from keepsight.kernels.simd import LANES, aligned_empty, load, splat, store
 
 
 @kernel
@@ -38,6 +38,13 @@ def multiply(matrix: Floats, stack: Floats, out: Floats) -> None:
                 store(out, (index, r3, column), s3)
                 store(out, (index, r4, column), s4)
                 store(out, (index, r5, column), s5)
+
+
+def product(matrix: Floats, stack: Floats) -> Floats:
+    """`multiply`, into a new array."""
+    out = aligned_empty(len(stack), len(matrix), stack.shape[2])
+    multiply(matrix, stack, out)
+    return out
 
 
 def frequencies(side: int) -> Floats:
@@ -73,14 +80,22 @@ class Transform:
     def __init__(self, side: int, rows: int, columns: int, channels: int) -> None:
         self._down, self._across = (real_basis(side, centred(n)) for n in (rows, columns))
         self._up, self._back = (inverse_basis(side, centred(n)) for n in (rows, columns))
-        self._middle = aligned_zeros(side + 1, columns, channels)
-        self._parts = aligned_zeros(2, side + 1, channels)
+        self._grid, self._spectrum = (rows, columns, channels), (side // 2 + 1, 2, side, channels)
+        self._middle, self._parts = (side + 1, columns, channels), (2, side + 1, channels)
 
-    def forward(self, grid: Floats, spectrum: Floats) -> None:
-        _forward(self._down, self._across, grid, self._middle, self._parts, spectrum)
+    def forward(self, grid: Floats) -> Floats:
+        middle, parts, spectrum = (
+            aligned_empty(*shape) for shape in (self._middle, self._parts, self._spectrum)
+        )
+        _forward(self._down, self._across, grid, middle, parts, spectrum)
+        return spectrum
 
-    def inverse(self, spectrum: Floats, grid: Floats) -> None:
-        _inverse(self._up, self._back, spectrum, self._parts, self._middle, grid)
+    def inverse(self, spectrum: Floats) -> Floats:
+        middle, parts, grid = (
+            aligned_empty(*shape) for shape in (self._middle, self._parts, self._grid)
+        )
+        _inverse(self._up, self._back, spectrum, parts, middle, grid)
+        return grid
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The correlation method, as one flow: place, size, angle, fine alignment, outline.
+"""The correlation method, as one flow: the place, then the size and angle.
 
 After "Object Tracking Algorithm Based on Multi-Time-Space Perception and Instance-Specific
 Proposals". docs/methods.md maps its equations to modules, and lists where we depart from it.
@@ -14,235 +14,128 @@ import numpy as np
 
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
-from keepsight.core.ramp import ramp
-from keepsight.methods.correlation.anchor import Anchor
-from keepsight.methods.correlation.axis import Axis, AxisFilter
-from keepsight.methods.correlation.colour_vote import ColourVote, Shape
+from keepsight.kernels.compiler import Floats
+from keepsight.methods.correlation.colour import ColourMap, ColourModel
 from keepsight.methods.correlation.fourier import centred
-from keepsight.methods.correlation.peak import summit, summits
-from keepsight.methods.correlation.position import POINTS, STEP, PositionFilter
+from keepsight.methods.correlation.parameters import CorrelationParameters
+from keepsight.methods.correlation.peak import highest_peaks, subpixel_peak
+from keepsight.methods.correlation.position import PositionFilter
+from keepsight.methods.correlation.region import POINTS, STEP
 from keepsight.methods.correlation.settings import Correlation
-from keepsight.methods.protocol import Match
-
-NEAR_CELLS = 8.6  # across the target, in the filters that follow it
-WIDE_CELLS = 5.0  # in the coarser ones that scan for it
-SIZE, SIZE_CELLS = Axis(0.04, 0.04, 0.0, samples=13), 9.0
-TURN, TURN_CELLS = Axis(0.0, 0.0, 0.1, samples=9), 8.0
-USUAL_MOVE = 13.0  # cells from the guess, at which a response counts for 0.6 of itself
+from keepsight.methods.correlation.shape import Shape, ShapeModel
+from keepsight.methods.protocol import Match, Observation
 
 FAINTEST_PEAK = 0.005  # anything less is rounding in a blank picture
-CLEAR_PEAK = 16.0  # times the response's RMS
-CLARITY_SHARE = 0.5  # of a match's strength; the rest is its peak against the usual one
-
-HOPELESS, FIRM = 0.15, 0.7  # peaks, against the usual one
-STEADY = 0.2  # steps a frame
-SIZE_GAIN = 0.5  # much of each measured change is noise
-UPRIGHT_PULL = 0.17
-SPINNING = 0.14  # mean steps a frame, from which a target truly turns
-RIGID_TURN = 0.72  # the angle filter's peak from which nothing pulls
-SURE_FIT = 0.95  # the anchor's correlation from which it has a say
-PLACE_GAIN, SHAPE_GAIN = 0.3, 0.4  # of the outline
-FIRST_OUTLINE_SHARE = 0.85  # of how the first box differed from its colours, that is meant to stay
-
-PEAK_RATE = 0.04
-AXIS_RATE = 0.03
-COLOUR_RATE, SURROUNDINGS_RATE = 0.02, 0.1
-OUTLINE_RATE = 0.2
-WIDE_RATE, WIDE_EVERY = 0.5, 8
-CORRECTION_RATE = 0.5
+SCAN_PEAKS, PEAK_GAP = 3, 5  # in each scanned region, and the points between them
 
 
-@dataclass(slots=True)
-class _Finding:
-    """What the last `locate` saw, for `learn`. Steps are None where they were not measured."""
-
-    pose: Pose
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FilterObservation(Observation):
     peak: float
-    outline: Shape
-    softness: float
-    spin: float
-    size_steps: float | None = None
-    turn_steps: float | None = None
-    rigidity: float = 0.0
+    colours: ColourMap
+    shape: Shape
 
 
 class CoupledFilters:
-    """The filters keep a pose of their own; the outline turns it into the one that is reported."""
+    """Fine filters follow the target, and coarse ones scan for it."""
 
-    _learnt: _Finding
     _usual_peak: float
-    _lessons: int
+    _updates: int
 
-    def __init__(self, frame: Frame, pose: Pose, settings: Correlation) -> None:
-        self._settings = settings
-        self._near = PositionFilter(pose, NEAR_CELLS, settings)
-        self._wide = PositionFilter(pose, WIDE_CELLS, settings)
-        self._colour = ColourVote(self._near)
-        self._size = AxisFilter(pose, SIZE, SIZE_CELLS)
-        self._turn = AxisFilter(pose, TURN, TURN_CELLS)
-        nearness = np.exp(-0.5 * (centred(POINTS) * STEP / USUAL_MOVE) ** 2)
+    def __init__(
+        self, frame: Frame, pose: Pose, settings: Correlation, parameters: CorrelationParameters
+    ) -> None:
+        self._settings, self._parameters = settings, parameters
+        self._near = PositionFilter(pose, parameters.near_cells, settings, parameters)
+        self._wide = PositionFilter(pose, parameters.wide_cells, settings, parameters)
+        self._colour = ColourModel(self._near.columns, self._near.rows, parameters)
+        self._shape = ShapeModel(pose, settings, parameters)
+        nearness = np.exp(-0.5 * (centred(POINTS) * STEP / parameters.usual_move) ** 2)
         self._nearness = np.outer(nearness, nearness).astype(np.float32)
-        self._take(frame, pose, 1.0)
+        self._train(frame, pose, 1.0)
 
     @property
     def reach(self) -> tuple[float, float]:
         span = (POINTS - 1) * STEP
         return span / self._wide.columns, span / self._wide.rows
 
-    def locate(self, frame: Frame, guess: Pose) -> Match:
-        settings, last = self._settings, self._learnt
-        self._near.look(frame, _reshaped_back(guess, last.outline))
-        response = self._near.respond()
-        self._colour.look(self._near)
-        vote = self._colour.vote()
-        row, column = summit(response * self._nearness * (vote if settings.colour_vote else 1))
+    def locate(self, frame: Frame, guess: Pose) -> FilterObservation:
+        region = self._near.region(frame, guess)
+        response, colours = self._near.respond(region), self._colour.map(region)
+        vote = self._colour.vote(colours) if self._settings.colour_vote else 1
+        row, column = subpixel_peak(response * self._nearness * vote)
         peak = float(response[round(row), round(column)])
-        self._found = found = _Finding(
-            self._near.pose_at(row, column), peak, last.outline, last.softness, last.spin
+        shape = self._shape.fit(frame, region.pose_at(row, column), peak / self._usual_peak)
+        return FilterObservation(
+            pose=shape.pose,
+            strength=self._strength(peak, response),
+            peak=peak,
+            colours=colours,
+            shape=shape,
         )
-        if peak > HOPELESS * self._usual_peak:
-            self._refine(frame, found)
-        clarity = peak / (
-            CLEAR_PEAK * math.sqrt(np.vdot(response, response)) / POINTS + FAINTEST_PEAK
-        )
-        strength = min(peak / self._usual_peak, 1.15)
-        strength += CLARITY_SHARE * (min(clarity, 1.2) - strength)
-        return Match(_reshaped(found.pose, found.outline), strength)
+
+    def refine(self, frame: Frame, observation: FilterObservation) -> FilterObservation:
+        """Nothing is left to do."""
+        return observation
 
     def score(self, frame: Frame, poses: Sequence[Pose]) -> list[float]:
         return [peak / self._usual_peak for peak in self._near.score(frame, poses).tolist()]
 
     def scan(self, frame: Frame, around: Pose) -> list[Match]:
-        wide, outline = self._wide, self._learnt.outline
-        wide.look(frame, _reshaped_back(around, outline), flat=True)
-        response = wide.respond() * wide.within(frame.size)
+        region = self._wide.region(frame, around, flat=True)
+        response = self._wide.respond(region) * region.within(frame.size)
         return [
-            Match(_reshaped(wide.pose_at(row, column), outline), peak / self._usual_peak)
-            for row, column, peak in summits(response, count=3, gap=5)
+            Match(region.pose_at(row, column), peak / self._usual_peak)
+            for row, column, peak in highest_peaks(response, SCAN_PEAKS, PEAK_GAP)
             if peak > 0
         ]
 
-    def learn(self, frame: Frame, pose: Pose) -> None:
-        found, settings = self._found, self._settings
-        if found.peak <= settings.update_threshold * self._usual_peak:
-            return
-        self._lessons += 1
-        trust = min(found.peak / self._usual_peak, 1.0) ** 0.4
-        self._usual_peak += max(PEAK_RATE, 1 / (self._lessons + 2)) * (
-            found.peak - self._usual_peak
-        )
-        self._learnt = found
-        self._near.learn(found.pose, settings.learning_rate * trust)
-        self._colour.learn(self._near, found.pose, (COLOUR_RATE * trust, SURROUNDINGS_RATE))
-        if found.size_steps is not None:
-            self._size.learn(found.size_steps, AXIS_RATE * trust)
-        if found.turn_steps is not None:
-            self._turn.learn(found.turn_steps, AXIS_RATE * trust)
-        if settings.learning_rate and self._lessons % WIDE_EVERY == 0:
-            self._wide.look(frame, found.pose)
-            self._wide.learn(found.pose, WIDE_RATE)
+    def learn(self, frame: Frame, observation: FilterObservation) -> Self:
+        settings, parameters = self._settings, self._parameters
+        peak, colours, pose = observation.peak, observation.colours, observation.shape.pose
+        if peak <= settings.update_threshold * self._usual_peak:
+            return self
+        trust = min(peak / self._usual_peak, 1.0) ** parameters.caution if settings.verifier else 1
+        new = copy(self)
+        new._updates += 1
+        peak_rate = max(parameters.peak_rate, 1 / (new._updates + 2))
+        new._usual_peak += peak_rate * (peak - self._usual_peak)
+        new._near = self._near.updated(colours.region, pose, settings.learning_rate * trust)
+        new._shape = self._shape.updated(observation.shape, parameters.axis_rate * trust)
+        colour_rates = parameters.colour_rate * trust, parameters.surroundings_rate
+        new._colour = self._colour.updated(colours, pose, colour_rates)
+        if settings.learning_rate and new._updates % parameters.wide_every == 0:
+            region = self._wide.region(frame, pose)
+            new._wide = self._wide.updated(region, pose, parameters.wide_rate)
+        return new
 
-    def miss(self, frame: Frame) -> None:
-        """The filters have no model of motion."""
+    def miss(self, frame: Frame, expected: Pose) -> Self:
+        """The filters learn nothing from a failure."""
+        return self
 
-    def move(self, frame: Frame, pose: Pose) -> None:
-        self._take(frame, pose, CORRECTION_RATE)
+    def correct(self, frame: Frame, pose: Pose) -> Self:
+        new = copy(self)
+        new._train(frame, pose, self._parameters.correction_rate)
+        return new
 
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin._near, twin._wide = self._near.copy(), self._wide.copy()
-        twin._size, twin._turn = self._size.copy(), self._turn.copy()
-        twin._colour = self._colour.copy()
-        return twin
+    def _train(self, frame: Frame, pose: Pose, rate: float) -> None:
+        """Finish a new model, which nobody holds yet, on a pose that is certain."""
+        region = self._near.region(frame, pose)
+        self._near = self._near.trained(region, rate)
+        self._wide = self._wide.trained(self._wide.region(frame, pose), rate)
+        self._shape = self._shape.trained(frame, pose, rate)
+        self._colour = self._colour.updated(self._colour.map(region), pose, (rate, rate))
+        self._updates = 0
+        peak = float(self._near.respond(region).max())
+        self._usual_peak = max(self._parameters.first_peak * peak, FAINTEST_PEAK)
 
-    def _refine(self, frame: Frame, found: _Finding) -> None:
-        """While the peak is firm and the size or angle steady, they are measured in turn."""
-        settings, last = self._settings, self._learnt
-        firm = found.peak > FIRM * self._usual_peak
-        if settings.scale and not (firm and self._lessons % 2 and _steady(last.size_steps)):
-            self._fit_size(frame, found)
-        if settings.angle and not (firm and self._lessons % 2 == 0 and _steady(last.turn_steps)):
-            self._fit_angle(frame, found)
-        if settings.anchor and (firm or last.rigidity):
-            self._align(frame, found)
-        if settings.outline:
-            self._follow_outline(found)
-
-    def _fit_size(self, frame: Frame, found: _Finding) -> None:
-        self._size.look(frame, found.pose)
-        steps, peak = self._size.steps()
-        found.softness = ramp(peak, 0.9, 0.5)
-        found.size_steps = SIZE_GAIN * steps
-        found.pose = SIZE.moved(found.pose, found.size_steps)
-
-    def _fit_angle(self, frame: Frame, found: _Finding) -> None:
-        """Moving limbs look like turning, so a soft target that only leans is drawn upright."""
-        self._turn.look(frame, found.pose)
-        steps, peak = self._turn.steps()
-        lean = math.remainder(found.pose.angle, math.tau)
-        pull = UPRIGHT_PULL * ramp(peak, RIGID_TURN, RIGID_TURN - 0.4)
-        found.spin += 0.2 * (steps - found.spin)
-        pull *= ramp(abs(found.spin), 1.5 * SPINNING, 0.5 * SPINNING)
-        found.turn_steps = steps - pull * lean * math.exp(-1.5 * lean**2) / TURN.turn
-        found.pose = TURN.moved(found.pose, found.turn_steps)
-
-    def _align(self, frame: Frame, found: _Finding) -> None:
-        rough = found.pose
-        fine, fit = self._anchor.align(frame, rough)
-        if not (share := ramp(fit, SURE_FIT, 0.99)):
-            return
-        if not self._settings.scale:
-            fine = fine._replace(width=rough.width, height=rough.height)
-        if not self._settings.angle:
-            fine = fine._replace(angle=rough.angle)
-        found.pose = Pose(
-            *[old + share * (new - old) for old, new in zip(rough, fine, strict=True)]
-        )
-        if found.size_steps is not None:
-            found.size_steps += math.log(found.pose.side / rough.side) / SIZE.widen
-        if found.turn_steps is not None:
-            found.turn_steps += (found.pose.angle - rough.angle) / TURN.turn
-        found.rigidity = share
-
-    def _follow_outline(self, found: _Finding) -> None:
-        """Only what is reported is reshaped: fed back into the filters, any bias would pile up."""
-        seen, sureness = self._colour.outline(self._near, found.pose)
-        share = sureness * found.softness * (1 - found.rigidity)
-        gains = PLACE_GAIN, PLACE_GAIN, SHAPE_GAIN, SHAPE_GAIN
-        terms = zip(found.outline, seen, self._first_outline, gains, strict=True)
-        x, y, width, height = [
-            old + OUTLINE_RATE * (gain * share * (new - FIRST_OUTLINE_SHARE * first) - old)
-            for old, new, first, gain in terms
-        ]
-        found.outline = x, y, width, height
-
-    def _take(self, frame: Frame, pose: Pose, rate: float) -> None:
-        for position in self._wide, self._near:
-            position.look(frame, pose)
-            position.learn(pose, rate, afresh=True)
-        for axis in self._size, self._turn:
-            axis.look(frame, pose)
-            axis.learn(0.0, rate)
-        self._colour.look(self._near)
-        self._colour.learn(self._near, pose, (rate, rate))
-        self._colour.vote()
-        self._first_outline, _ = self._colour.outline(self._near, pose)
-        self._learnt = _Finding(pose, 1.0, (0.0, 0.0, 0.0, 0.0), 0.0, 0.0, rigidity=1.0)
-        self._anchor = Anchor(frame, pose)
-        # Later frames answer less than the one that was trained on.
-        self._usual_peak = max(0.7 * float(self._near.respond().max()), FAINTEST_PEAK)
-        self._lessons = 0
-
-
-def _steady(steps: float | None) -> bool:
-    return steps is not None and abs(steps) < STEADY
-
-
-def _reshaped(pose: Pose, shape: Shape) -> Pose:
-    moved = pose.at(*pose.point(shape[0] * pose.width, shape[1] * pose.height))
-    return moved.scaled(math.exp(shape[2]), math.exp(shape[3]))
-
-
-def _reshaped_back(pose: Pose, shape: Shape) -> Pose:
-    pose = pose.scaled(math.exp(-shape[2]), math.exp(-shape[3]))
-    return pose.at(*pose.point(-shape[0] * pose.width, -shape[1] * pose.height))
+    def _strength(self, peak: float, response: Floats) -> float:
+        """The peak against its usual height. The verifier also gets its peak-to-sidelobe ratio."""
+        parameters = self._parameters
+        height = min(peak / self._usual_peak, parameters.highest_peak)
+        if not self._settings.verifier:
+            return height
+        sidelobes = math.sqrt(np.vdot(response, response)) / POINTS
+        ratio = peak / (parameters.usual_sidelobe_ratio * sidelobes + FAINTEST_PEAK)
+        ratio = min(ratio, parameters.highest_sidelobe_ratio)
+        return height + parameters.sidelobe_share * (ratio - height)

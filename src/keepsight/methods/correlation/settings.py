@@ -1,7 +1,7 @@
 """What a user can set or switch off in the correlation method."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from keepsight.methods.settings import CommonSettings, within
 
@@ -27,11 +27,12 @@ class Correlation(CommonSettings):
         scale: Follow the target's size.
         angle: Follow its turning in the plane of the picture.
         colour_vote: Let the colours that set it off from its surroundings vote on its place.
-        outline: Draw the box of a soft target towards the patch of those colours.
-        anchor: Align to the last given box's picture while the target still looks like it.
+        anchor: Hold on to the last given box: align to its picture (Lucas-Kanade) while the
+            target still looks like it, and draw the filters slightly back to it.
     """
 
     name: ClassVar[str] = "correlation"
+    retired: ClassVar[tuple[str, ...]] = ("outline",)
 
     gradients: bool = True
     texture: bool = True
@@ -47,8 +48,27 @@ class Correlation(CommonSettings):
     scale: bool = True
     angle: bool = True
     colour_vote: bool = True
-    outline: bool = True
     anchor: bool = True
+
+    @classmethod
+    def paper(cls) -> Self:
+        """The method as published: all of its parts, with its values, and none of ours."""
+        return cls(
+            scan=False,
+            edge_boxes=True,
+            verifier=False,
+            look_alikes=False,
+            kalman=False,
+            admm_rounds=4,
+            learning_rate=0.15,
+            angle=False,
+            colour_vote=False,
+            anchor=False,
+        )
+
+    @property
+    def failure_threshold(self) -> float:
+        return self.update_threshold
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -14,22 +14,23 @@ the updates here are derived anew.
 import numpy as np
 
 from keepsight.kernels.compiler import Floats, inline, kernel
-from keepsight.kernels.simd import LANES, aligned_zeros, load, store, total
+from keepsight.kernels.simd import LANES, aligned_empty, load, store, total
 from keepsight.methods.correlation.fourier import Transform
-
-PENALTY = 10.0  # tau: how firmly the free filter is drawn to its masked copy
 
 
 class Solver:
-    """Solves for filters that live on the central cells that `mask` (rows, columns) covers."""
+    """Solves for filters that live on the central cells that `mask` (rows, columns) covers.
 
-    def __init__(self, side: int, mask: Floats, ridge: float, coupling: float) -> None:
+    `penalty` (tau) is how firmly the free filter is drawn to its masked copy.
+    """
+
+    def __init__(
+        self, side: int, mask: Floats, ridge: float, coupling: float, penalty: float
+    ) -> None:
         self.transform = Transform(side, len(mask), mask.shape[1], 2 * LANES)
-        shrunk = mask[..., None] * PENALTY / (PENALTY + ridge)
+        shrunk = mask[..., None] * penalty / (penalty + ridge)
         self._mask = np.repeat(shrunk, 2 * LANES, 2).astype(np.float32)
-        self._coupling = float(coupling)
-        self._free = aligned_zeros(side // 2 + 1, 2, side, 2 * LANES)
-        self._solved = aligned_zeros(*self._mask.shape)
+        self._coupling, self._penalty = float(coupling), float(penalty)
 
     def solve(
         self,
@@ -39,24 +40,24 @@ class Solver:
         temporal: tuple[float, float],
         rounds: int,
     ) -> Floats:
-        """The masked filters as cells, from spectra. The next call overwrites them."""
-        stiffness = temporal[0] + PENALTY, temporal[1] + PENALTY
-        absorb(sample, label, previous, stiffness, self._coupling, self._free)
-        self._confine(self._free)
+        """The masked filters as cells, from spectra. The multiplier moves from the second round."""
+        stiffness = temporal[0] + self._penalty, temporal[1] + self._penalty
+        free = aligned_empty(*sample.shape)
+        absorb(sample, label, previous, stiffness, self._coupling, free)
+        solved = self._confine(free)
         if rounds > 1:
-            loyalty = np.repeat(np.divide(temporal, stiffness), LANES).astype(np.float32)
-            masked, multiplier = np.empty_like(previous), np.zeros_like(previous)
+            inertia = np.repeat(np.divide(temporal, stiffness), LANES).astype(np.float32)
+            multiplier = np.zeros_like(previous)
             for _ in range(rounds - 1):
-                self.transform.forward(self._solved, masked)
-                multiplier += self._free - masked
-                prior = loyalty * previous + (1 - loyalty) * (masked - multiplier)
-                absorb(sample, label, prior, stiffness, self._coupling, self._free)
-                self._confine(self._free + multiplier)
-        return self._solved
+                masked = self.transform.forward(solved)
+                multiplier += free - masked
+                prior = inertia * previous + (1 - inertia) * (masked - multiplier)
+                absorb(sample, label, prior, stiffness, self._coupling, free)
+                solved = self._confine(free + multiplier)
+        return solved
 
-    def _confine(self, spectrum: Floats) -> None:
-        self.transform.inverse(spectrum, self._solved)
-        self._solved *= self._mask
+    def _confine(self, spectrum: Floats) -> Floats:
+        return self.transform.inverse(spectrum) * self._mask
 
 
 @inline

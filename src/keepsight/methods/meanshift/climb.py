@@ -3,7 +3,7 @@
 A place's score is `intercept + weights . descriptor`. Where the weights are a template's
 descriptor, that is the Bhattacharyya coefficient, and a pixel weighs sqrt(q / p) as in the paper.
 Each part has its own mean shift. Their mean moves the box, and the way that they spread and swirl
-gives its scale, stretch and angle.
+gives its scale and angle.
 """
 
 import math
@@ -22,7 +22,6 @@ from keepsight.methods.meanshift.parts import (
     RADIUS,
     SCALE,
     SCORE,
-    STRETCH,
     TONE_SHARE,
     WINDOW,
     Doubles,
@@ -36,13 +35,12 @@ from keepsight.methods.meanshift.parts import (
 )
 
 MAX_STEP = 0.6  # cells
-MAX_CHANGE = 0.15  # of scale, stretch or angle
+MAX_CHANGE = 0.15  # of scale or angle
 MAX_GROWTH, MAX_STRIDE = 3, 8  # of a step for a given slope: over the last, and over the first
 STILL = 0.007  # cells, for each part along a side; and so is UNMOVED
 WEAK = 0.25  # a lower score makes steps no longer
 UNMOVED = 0.025  # a model that learnt every smaller motion would wander off a still target
 LEAST_SHIFT = 0.5  # pixels of the frame
-TRUST = (0.3, 0.07, 0.5)  # the share that is taken of a change in scale, stretch and angle
 SAME_MODE = 1.0  # candidates more cells apart than this are different things
 
 
@@ -58,7 +56,7 @@ def climb(
 ) -> None:
     """Move each place uphill until it is still, and write the score that it was last seen with.
 
-    `freedom` has a 1 for each of SCALE, STRETCH and ANGLE that may change. With no steps, the
+    `freedom` has a 1 for each of SCALE and ANGLE that may change. With no steps, the
     places are only scored.
     """
     pull = carray(on_stack(places, SCORE), SCORE)
@@ -81,7 +79,7 @@ def climb(
             places[index, X] += across * stride
             places[index, Y] += down * stride
             if step > 0 or length < MAX_STEP / 2:  # far from the mode, parts disagree by chance
-                for axis in SCALE, STRETCH, ANGLE:
+                for axis in SCALE, ANGLE:
                     change = places[index, axis] + pull[axis] * gain * freedom[axis]
                     places[index, axis] = min(max(change, -MAX_CHANGE), MAX_CHANGE)
             if step > 0 and length < STILL * math.sqrt(len(offsets)):
@@ -96,19 +94,19 @@ def _pull(
     kernels = carray(on_stack(cells, KERNEL_ROOM), (3, LANES))
     roots = carray(on_stack(cells, BINS), BINS)
     share, axes = np.float32(1 / len(offsets)), axes_of(places, index)
-    score = right = lower = wider = higher = swirl = spread = 0.0
+    score = right = lower = growth = swirl = spread = 0.0
     for part in range(len(offsets)):
         across, down = moved_part(offsets, part, axes)
         top, left = lay_kernel(cells, places[index, X] + across, places[index, Y] + down, kernels)
         inverse_sums = describe_part(cells, top, left, kernels, share, roots)
         score += _weigh_bins(weights[part], share, inverse_sums, roots)
         x, y = _shift(cells, top, left, kernels, roots)
-        right, lower, wider, higher = right + x, lower + y, wider + x * across, higher + y * down
+        right, lower, growth = right + x, lower + y, growth + x * across + y * down
         swirl += y * across - x * down
         spread += across * across + down * down
     leverage = len(offsets) / (spread + 1e-9)
     pull[X], pull[Y], pull[ANGLE] = right, lower, swirl * leverage
-    pull[SCALE], pull[STRETCH] = (wider + higher) * leverage, (wider - higher) * leverage
+    pull[SCALE] = growth * leverage
     return score
 
 
@@ -177,8 +175,14 @@ def centre_of(
 
 
 @kernel
-def settle(place: Doubles, spread: float, parts: int, cell: tuple[float, float]) -> bool:
-    """Damp a change of shape or angle, and return whether the motion is too small to be sure of.
+def settle(
+    place: Doubles,
+    spread: float,
+    parts: int,
+    cell: tuple[float, float],
+    gains: tuple[float, float],
+) -> bool:
+    """Damp scale and angle by `gains`, and say if the motion is too small to be sure of.
 
     If it is, only its shift is kept, and only if that shows in a frame whose cells are this size.
     """
@@ -187,6 +191,6 @@ def settle(place: Doubles, spread: float, parts: int, cell: tuple[float, float])
         shows = math.hypot(place[X] * cell[0], place[Y] * cell[1]) > LEAST_SHIFT
         for column in range(SCALE if shows else X, SCORE):
             place[column] = 0
-    for index, column in enumerate((SCALE, STRETCH, ANGLE)):
-        place[column] *= TRUST[index]
+    for index, column in enumerate((SCALE, ANGLE)):
+        place[column] *= gains[index]
     return unmoved

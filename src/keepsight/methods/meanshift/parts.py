@@ -3,8 +3,8 @@
 A descriptor is (parts, BINS). It holds the *roots* of the histograms, each scaled by its share, so
 the dot product of two descriptors is the weighted mean of their Bhattacharyya coefficients (Eq. 3).
 
-A *place* is where a box lies among the cells: X and Y in cells from their middle, the logarithms
-of its SCALE and of its STRETCH along x, its ANGLE in radians, and its SHEAR.
+A *place* is where a box lies among the cells: X and Y in cells from their middle, the logarithm
+of its SCALE, its ANGLE in radians, and its SHEAR.
 """
 
 import math
@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 
 from keepsight.features.histograms import BINS, DIRECTIONS
 from keepsight.kernels.compiler import Floats, inline, kernel
-from keepsight.kernels.simd import LANES, load, on_stack, splat, store, total
+from keepsight.kernels.simd import LANES, aligned_empty, load, on_stack, splat, store, total
 
 Doubles = NDArray[np.float64]
 
-X, Y, SCALE, STRETCH, ANGLE, SHEAR, SCORE = range(7)
+X, Y, SCALE, ANGLE, SHEAR, SCORE = range(6)
 """The columns of a table of places."""
 
 SPACING = 2  # cells between parts
@@ -41,6 +41,12 @@ def part_offsets(columns: int, rows: int) -> Doubles:
     return SPACING * np.column_stack([across - (columns - 1) / 2, down - (rows - 1) / 2])
 
 
+def descriptors_of(cells: Floats, offsets: Doubles, places: Doubles) -> Floats:
+    descriptors = aligned_empty(len(places), len(offsets), BINS)
+    describe(cells, offsets, places, descriptors)
+    return descriptors
+
+
 @kernel
 def describe(cells: Floats, offsets: Doubles, places: Doubles, descriptors: Floats) -> None:
     """Write the descriptor of each place."""
@@ -59,11 +65,10 @@ def describe(cells: Floats, offsets: Doubles, places: Doubles, descriptors: Floa
 @inline
 def axes_of(places: Doubles, index: int) -> tuple[float, float, float, float]:
     """Where one cell along the box's own x, and one along its y, lead."""
-    wide = math.exp(places[index, SCALE] + places[index, STRETCH])
-    high = math.exp(places[index, SCALE] - places[index, STRETCH])
+    zoom = math.exp(places[index, SCALE])
     cos, sin = math.cos(places[index, ANGLE]), math.sin(places[index, ANGLE])
     shear = places[index, SHEAR]
-    return wide * cos, wide * sin, high * (shear * cos - sin), high * (cos + shear * sin)
+    return zoom * cos, zoom * sin, zoom * (shear * cos - sin), zoom * (cos + shear * sin)
 
 
 @inline
@@ -80,7 +85,7 @@ def squared_motion(change: Doubles, spread: float) -> float:
 
     `spread` is their mean squared distance from the middle of the box.
     """
-    shape = change[SCALE] ** 2 + change[STRETCH] ** 2 + change[ANGLE] ** 2
+    shape = change[SCALE] ** 2 + change[ANGLE] ** 2
     return float(change[X] ** 2 + change[Y] ** 2 + spread * shape)
 
 

@@ -6,47 +6,40 @@ is taken in its dual, with one unknown a sample. The pool can then be emptied af
 the weights remember it.
 """
 
-import copy
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
 from keepsight.features.histograms import BINS
 from keepsight.kernels.compiler import Floats, inline, kernel
-from keepsight.kernels.simd import LANES, aligned_zeros, load, splat, store, total
+from keepsight.kernels.simd import LANES, aligned_empty, load, splat, store, total
 from keepsight.methods.meanshift.parts import Doubles
 
 
-class Regression:
+class Regression(NamedTuple):
     """Estimates similarity as `intercept + weights . descriptor`, once its pool has been full."""
 
-    def __init__(self, prior: Floats, pool_size: int) -> None:
-        self.weights = aligned_zeros(*prior.shape)
-        self.weights[:] = prior
-        self.intercept = 0.0
-        self.trained = False
-        self._pool_size = pool_size
-        self._pool: tuple[Floats, Doubles] | None = None
+    weights: Floats
+    pool_size: int
+    intercept: float = 0.0
+    trained: bool = False
+    pool: tuple[Floats, Doubles] | None = None
 
-    def add(self, descriptors: Floats, similarities: Doubles, ridge: float) -> None:
-        """Put samples in the pool, and fit them all if that fills it."""
-        if self._pool is not None:
-            descriptors = np.concatenate([self._pool[0], descriptors])
-            similarities = np.concatenate([self._pool[1], similarities])
+    def adding(self, descriptors: Floats, similarities: Doubles, ridge: float) -> "Regression":
+        """With these samples in the pool, and fitted to them all if that fills it."""
+        if self.pool is not None:
+            descriptors = np.concatenate([self.pool[0], descriptors])
+            similarities = np.concatenate([self.pool[1], similarities])
         count = len(descriptors)
-        if count < self._pool_size:
-            self._pool = descriptors.copy(), similarities.copy()
-            return
+        if count < self.pool_size:
+            return self._replace(pool=(descriptors, similarities))
         samples, system = descriptors.reshape(count, -1), np.empty((count, count + 1))
-        weights = self.weights.reshape(1, -1)
-        self.intercept = fit(samples, similarities, ridge, system, weights, self.intercept)
-        self.trained, self._pool = True, None
-
-    def copy(self) -> Self:
-        twin = copy.copy(self)
-        twin.weights = aligned_zeros(*self.weights.shape)
-        twin.weights[:] = self.weights
-        return twin
+        weights = aligned_empty(*self.weights.shape)
+        weights[:] = self.weights
+        intercept = fit(
+            samples, similarities, ridge, system, weights.reshape(1, -1), self.intercept
+        )
+        return Regression(weights, self.pool_size, intercept, trained=True)
 
 
 @kernel

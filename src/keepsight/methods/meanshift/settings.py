@@ -1,7 +1,7 @@
 """What a user can set or switch off in the mean-shift method."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from keepsight.methods.settings import CommonSettings, within
 
@@ -15,10 +15,9 @@ class MeanShift(CommonSettings):
         texture: Use histograms of local binary patterns.
         directions: Use histograms of edge directions.
         parts: Keep about this many parts along each side of the box, each with its own
-            histograms. 1 is the paper's, and cannot tell scale, stretch or angle.
+            histograms. 1 is the paper's, and cannot tell scale or angle.
         background: Weigh bins against the target's surroundings.
         scale: Follow the target's size.
-        stretch: Follow the ratio of its width to its height.
         angle: Follow its turning.
         starts: Start mean shift from this many of the best places on a coarse grid.
             0 starts from the last position alone, and loses quick targets.
@@ -31,7 +30,6 @@ class MeanShift(CommonSettings):
         relit: Have lighter and darker copies among them.
         learning_rate: The share of a new view in a renewed template.
         second_templates: How many areas of a failed frame propose positions in the next.
-        kalman: Carry a lost target onward with an extended Kalman filter.
         regression: Let a regression take over from the templates once its pool is full.
         pool: The samples that fill the pool. A frame gives about 15.
         ridge: How firmly the regression is tied to its last state. Higher resists occluders
@@ -39,6 +37,7 @@ class MeanShift(CommonSettings):
     """
 
     name: ClassVar[str] = "meanshift"
+    retired: ClassVar[tuple[str, ...]] = ("stretch",)
 
     colour: bool = True
     texture: bool = True
@@ -46,7 +45,6 @@ class MeanShift(CommonSettings):
     parts: int = within(6, 1, 8)
     background: bool = True
     scale: bool = True
-    stretch: bool = False
     angle: bool = True
     starts: int = within(3, 0, 9)
     steps: int = within(3, 1, 100)
@@ -57,10 +55,27 @@ class MeanShift(CommonSettings):
     relit: bool = True
     learning_rate: float = within(0.05, 0, 1)
     second_templates: int = within(2, 0, 9)
-    kalman: bool = True
     regression: bool = True
     pool: int = within(9, 1, 500)
     ridge: float = within(3.0, 0.001)
+
+    @classmethod
+    def paper(cls) -> Self:
+        """The method as published: all of its parts, with its values, and none of ours."""
+        return cls(
+            scan=False,
+            verifier=False,
+            look_alikes=False,
+            directions=False,
+            parts=1,
+            background=False,
+            scale=False,
+            angle=False,
+            starts=0,
+            steps=20,
+            templates=3,
+            pool=200,
+        )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,7 +1,7 @@
 """The stretch of a frame that is searched, as cells, and the way between places and poses."""
 
 import math
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,12 +9,13 @@ from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
 from keepsight.features.histograms import BINS, histogram_cells
 from keepsight.features.sampling import sample
-from keepsight.kernels.simd import aligned_zeros
+from keepsight.kernels.compiler import Floats
+from keepsight.kernels.simd import aligned_empty
 from keepsight.methods.meanshift.parts import SCORE, SPACING, Doubles
 from keepsight.methods.meanshift.settings import MeanShift
+from keepsight.methods.meanshift.survey import survey
 
 TARGET_PIXELS = 24  # of a patch, along the target's side
-ELONGATION = 0.35  # a long box has more parts along it, by this power of its shape
 MAX_SHAPE = 3
 
 
@@ -24,16 +25,16 @@ class Layout(NamedTuple):
     columns: int
     rows: int
     cell_pixels: int
-    votes: tuple[bool, bool, bool]
+    votes: Floats
 
     @classmethod
-    def of(cls, pose: Pose, settings: MeanShift) -> Self:
-        shape = min(max(pose.width / pose.height, 1 / MAX_SHAPE), MAX_SHAPE) ** ELONGATION
+    def of(cls, pose: Pose, settings: MeanShift, elongation: float) -> Self:
+        shape = min(max(pose.width / pose.height, 1 / MAX_SHAPE), MAX_SHAPE) ** elongation
         return cls(
             round(settings.parts * shape),
             round(settings.parts / shape),
             round(TARGET_PIXELS / (SPACING * settings.parts)),
-            (settings.colour, settings.texture, settings.directions),
+            np.array([settings.colour, settings.texture, settings.directions], np.float32),
         )
 
     @property
@@ -41,46 +42,58 @@ class Layout(NamedTuple):
         """The target's width and height in cells. A lone part's kernel must fit inside it."""
         return max(SPACING * self.columns, SPACING + 1), max(SPACING * self.rows, SPACING + 1)
 
+    def margin(self, distance: float) -> int:
+        """How many parts cover this many target sizes."""
+        return math.ceil(distance * math.sqrt(self.columns * self.rows) - 0.25)
 
-class Window:
-    """Scratch space for looking `distance` target sizes each way from a pose."""
+    def reach(self, distance: float) -> tuple[float, float]:
+        """The width and height of the area of centres in a window, in target sizes."""
+        cells = SPACING * (2 * self.margin(distance) + 1)
+        return cells / self.size[0], cells / self.size[1]
 
-    def __init__(self, layout: Layout, distance: float) -> None:
-        self._layout, self._distance = layout, distance
-        margin = math.ceil(distance * math.sqrt(layout.columns * layout.rows) - 0.25)
-        rows, columns = layout.rows + 2 * margin, layout.columns + 2 * margin
-        self.scores = aligned_zeros(2 * margin + 1, 2 * margin + 1)
-        self.grid = aligned_zeros(rows, columns, BINS)
-        self.cells = aligned_zeros(rows * SPACING + 2, columns * SPACING + 2, BINS)
-        high, wide = (side * layout.cell_pixels + 2 for side in self.cells.shape[:2])
-        self._patch = aligned_zeros(3, high, wide)
-        self._votes = np.array(layout.votes, np.float32)
-        self._size = across, down = layout.size
-        self._span = wide / (across * layout.cell_pixels), high / (down * layout.cell_pixels)
-        self.reach = SPACING * len(self.scores) / across, SPACING * len(self.scores) / down
-        self._pose = Pose(0, 0, 1, 1)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Window, (self._layout, self._distance)
+class Survey(NamedTuple):
+    """A window's parts on a coarse grid, and the score of each box that fits in that grid."""
 
-    def look(self, frame: Frame, pose: Pose) -> None:
-        self._pose = pose
-        sample(frame, pose.scaled(*self._span), self._patch)
-        histogram_cells(self._patch, self._votes, self.cells)
+    grid: Floats
+    scores: Floats
 
-    @property
-    def cell(self) -> tuple[float, float]:
-        """The width and height of a cell in the frame's pixels."""
-        return self._pose.width / self._size[0], self._pose.height / self._size[1]
+
+class Window(NamedTuple):
+    """Histogram cells around a pose. `cell` is the width and height of one, in pixels."""
+
+    pose: Pose
+    cells: Floats
+    cell: tuple[float, float]
+    margin: int
+
+    @classmethod
+    def around(cls, frame: Frame, pose: Pose, layout: Layout, distance: float) -> Self:
+        """It reaches `distance` target sizes each way."""
+        margin, (across, down), pixels = layout.margin(distance), layout.size, layout.cell_pixels
+        rows = (layout.rows + 2 * margin) * SPACING + 2
+        columns = (layout.columns + 2 * margin) * SPACING + 2
+        high, wide = rows * pixels + 2, columns * pixels + 2
+        patch, cells = aligned_empty(3, high, wide), aligned_empty(rows, columns, BINS)
+        sample(frame, pose.scaled(wide / (across * pixels), high / (down * pixels)), patch)
+        histogram_cells(patch, layout.votes, cells)
+        return cls(pose, cells, (pose.width / across, pose.height / down), margin)
+
+    def survey(self, weights: Floats, intercept: float) -> Survey:
+        rows, columns, _ = self.cells.shape
+        grid = aligned_empty((rows - 2) // SPACING, (columns - 2) // SPACING, BINS)
+        scores = np.empty((2 * self.margin + 1, 2 * self.margin + 1), np.float32)
+        survey(self.cells, weights, intercept, grid, scores)
+        return Survey(grid, scores)
 
     def pose_at(self, place: Doubles) -> Pose:
-        x, y, scale, stretch, angle, _ = place[:SCORE].tolist()
-        pose, (across, down) = self._pose, self.cell
+        x, y, scale, angle, _ = place[:SCORE].tolist()
+        pose, (across, down) = self.pose, self.cell
         # Among oblong cells, a small turn of the box swings its parts a long way.
         angle *= (across**2 + down**2) * across * down / (across**4 + down**4)
         return Pose(
             *pose.point(x * across, y * down),
-            pose.width * math.exp(scale + stretch),
-            pose.height * math.exp(scale - stretch),
+            pose.width * math.exp(scale),
+            pose.height * math.exp(scale),
             pose.angle + angle,
         )

@@ -33,11 +33,14 @@ class Sweep:
         self._due = np.ones(len(self._tiles))
         self.unvisited = len(self._tiles)
 
-    def visit(self, count: int, home: Pose, spread: float) -> list[Pose]:
-        """The target's pose at the centre of each of the tiles that are most due."""
+    def visit(self, count: int, expected: Pose, spread: float, anywhere: float) -> list[Pose]:
+        """The target's pose at the centre of each of the tiles that are most due.
+
+        A tile grows due at the rate `anywhere`, and up to 1 faster near the expected place.
+        """
         x, y, _, likelihood = self._tiles.T
-        nearness = np.exp(((x - home.x) ** 2 + (y - home.y) ** 2) * (-0.5 / spread**2))
-        self._due += likelihood * (0.3 + nearness)
+        nearness = np.exp(((x - expected.x) ** 2 + (y - expected.y) ** 2) * (-0.5 / spread**2))
+        self._due += likelihood * (anywhere + nearness)
         chosen = np.argsort(-self._due, kind="stable")[:count]
         self._due[chosen] = 0
         self.unvisited -= count

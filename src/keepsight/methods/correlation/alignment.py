@@ -1,4 +1,4 @@
-"""Fine alignment to a fixed picture of the target, which cannot drift as filters do.
+"""Template alignment (Lucas-Kanade) to a fixed picture, which cannot drift as filters do.
 
 Gauss-Newton steps on brightness, in the inverse form of Baker and Matthews (2004), give place,
 width, height and angle. They are only good while the target still looks as it did.
@@ -11,23 +11,26 @@ import numpy as np
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
 from keepsight.features.sampling import sample
+from keepsight.features.windows import root_hann_square
+from keepsight.kernels.compiler import Floats
 from keepsight.methods.correlation.fourier import centred
 
 SIDE = 32  # pixels of the picture
 INNER = 0.9  # of the box: its rim is often background
 DAMPING = 0.1  # keeps still what the picture does not show, such as a ball's angle
 MOST_STEPS = 4
-LEAST_FIT = 0.8
+LEAST_FIT, LEAST_GAIN = 0.8, 0.1
+LONGEST_STEP, CONVERGED = 0.1, 0.003  # in sizes, log sizes and radians
 
 
-class Anchor:
+class Template:
+    """The target's brightness in a box that is certain."""
+
     def __init__(self, frame: Frame, pose: Pose) -> None:
-        self._patch = np.empty((1, SIDE, SIDE), np.float32)
-        sample(frame, pose.scaled(INNER, INNER), self._patch)
-        picture = self._patch[0].astype(float)
+        picture = _picture(frame, pose).astype(float)
         down, across = np.gradient(picture)
         x, y = np.meshgrid(centred(SIDE), centred(SIDE))
-        fade = np.sqrt(np.outer(*[np.hanning(SIDE + 2)[1:-1]] * 2)).ravel()
+        fade = root_hann_square(SIDE).astype(float).ravel()
         fade /= fade.sum()
         stretch = pose.width / pose.height
         turn = down * x * stretch - across * y / stretch
@@ -44,15 +47,16 @@ class Anchor:
 
     def align(self, frame: Frame, pose: Pose) -> tuple[Pose, float]:
         """The pose that fits the picture best near this one, and the correlation there."""
-        pixels = self._patch.reshape(-1)
         for _ in range(MOST_STEPS):
-            sample(frame, pose.scaled(INNER, INNER), self._patch)
+            pixels = _picture(frame, pose).reshape(-1)
             gain, *moves, covariance, mean = (self._reading @ pixels).tolist()
             variance = float(self._reading[-1] @ np.square(pixels - np.float32(mean)))
             fit = covariance / math.sqrt(self._energy * variance + 1e-18)
-            if fit < LEAST_FIT or gain < 0.1:
+            if fit < LEAST_FIT or gain < LEAST_GAIN:
                 return pose, 0.0
-            x, y, wider, taller, turn = (min(max(-move / gain, -0.1), 0.1) for move in moves)
+            x, y, wider, taller, turn = (
+                min(max(-move / gain, -LONGEST_STEP), LONGEST_STEP) for move in moves
+            )
             centre = pose.point(x * pose.width * INNER, y * pose.height * INNER)
             pose = Pose(
                 *centre,
@@ -60,6 +64,12 @@ class Anchor:
                 pose.height * math.exp(taller),
                 pose.angle + turn,
             )
-            if max(abs(x), abs(y), abs(wider), abs(taller), abs(turn)) < 0.003:
+            if max(abs(x), abs(y), abs(wider), abs(taller), abs(turn)) < CONVERGED:
                 break
         return pose, fit
+
+
+def _picture(frame: Frame, pose: Pose) -> Floats:
+    patch = np.empty((SIDE, SIDE), np.float32)
+    sample(frame, pose.scaled(INNER, INNER), patch[None])
+    return patch

@@ -18,7 +18,7 @@ from keepsight.core.frame import Frame
 from keepsight.features.sampling import MAX_COLUMNS, sample
 from keepsight.kernels.compiler import Floats, inline, kernel
 from keepsight.kernels.simd import on_stack
-from keepsight.longterm.edges import (
+from keepsight.longterm.redetection.edges import (
     BORDER,
     BOTTOM,
     LEFT,

@@ -1,0 +1,15 @@
+"""What long-term tracking answers for one frame, in the tracker's own coordinates."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from keepsight.core.box import Pose
+
+
+class Estimate(NamedTuple):
+    """The best guess, and the probability that the target is there."""
+
+    pose: Pose
+    score: float
+    mask: ArrayLike | None = None

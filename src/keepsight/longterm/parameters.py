@@ -1,0 +1,106 @@
+"""The tuned numbers of losing and finding a target. Each method has its own set."""
+
+from dataclasses import dataclass
+
+from keepsight.core.tuned import tuned
+from keepsight.longterm.evidence import Cues
+
+
+@dataclass(frozen=True, kw_only=True)
+class LongTermParameters:
+    """Lengths are in target sides, times in frames, and rates are the share of a new frame."""
+
+    # The verifier's weights: for a box on its looks alone, and for one that continues a track.
+    identity: Cues = tuned(Cues(6.8, 1.0, 0.15, -16.0, 1.0, -3.3), 0.08)
+    continuity: Cues = tuned(Cues(9.0, 0.95, 0.5, -11.5, 1.0, -2.7), 0.08)
+
+    # Cues.
+    brightness_weight: float = tuned(1.344, 0.2, 0)
+    colour_weight: float = tuned(0.672, 0.12, 0)
+    least_variation: float = tuned(0.13, 0.02, 0.02)  # of a histogram's similarity
+    histogram_floor: float = tuned(1.4, 0.25, 0)
+    distractor_margin: float = tuned(0.12, 0.025)  # by which the gallery should match better
+    poor_distractor: float = tuned(0.3, 0.06, 0, 0.6)  # the similarity at which one starts to count
+    good_distractor: float = tuned(0.95, 0.05, 0.65)  # and counts in full
+    anywhere_weight: float = tuned(1.5, 0.25, 0)
+    here_weight: float = tuned(3.0, 0.5, 0)  # again, where it was last seen
+
+    # Smoothed confidence: a recent low of the strength, which falls at once and rises slowly.
+    strength_fall: float = tuned(0.6, 0.08, 0, 1)  # of the shortfall
+    strength_rise: float = tuned(0.016, 0.004, 0)
+    strength_rise_hidden: float = tuned(0.002, 0.002, 0)
+    restless_weight: float = tuned(3.0, 0.7, 0)  # forgives a target whose matches are often weak
+    usual_shortfall: float = tuned(0.1, 0.04)
+    dissent_weight: float = tuned(0.17, 0.04, 0)  # of a verification's log odds against the track
+    most_dissent: float = tuned(4.0, 0.6, 0)
+    confidence_rate: float = tuned(0.6, 0.08, 0.1, 1)
+    most_confidence: float = tuned(4.0, 0, 1)  # log odds
+    resumed_strength: float = tuned(0.6, 0.06, 0, 1)  # the least that a find starts with
+    resumed_confidence: float = tuned(1.5, 0.25, 0.1)  # log odds
+
+    # The gallery, and snapshots.
+    trusted: float = tuned(0.65, 0.25)  # confidence from which a frame may be remembered
+    snapshot_every: int = tuned(5, 1, 2)  # trusted frames
+    habit_rate: float = tuned(0.035, 0.008, 0, 1)  # of what is usual for the target
+    new_gradients: float = tuned(0.85, 0.03)  # similarities below which a descriptor is new
+    new_brightness: float = tuned(0.95, 0.015)
+    new_colour: float = tuned(0.93, 0.02)
+
+    # The policy. Thresholds are log odds, but for `weak_match`.
+    weak_match: float = tuned(0.68, 0.04)  # the strength below which probation starts
+    doubtful: float = tuned(1.4, 0.3)  # of one frame
+    give_up: float = tuned(-2.1, 0.3, high=0)  # confidence
+    vouched: float = tuned(-0.5, 0.3)  # a verification restores the smoothed strength
+    cleared: float = tuned(1.75, 0.3)  # and ends the doubt
+    relocate: float = tuned(0.15, 0.3)  # a verification that points a little way off is taken
+    relocate_margin: float = tuned(-1.1, 0.3)  # against the track's own log odds
+    disagreement: float = tuned(1.0, 0.25, 0)  # what a verification loses by pointing elsewhere
+    agreement: float = tuned(0.25, 0.04, 0.05)  # the furthest that it may point, and still agree
+    disowned: float = tuned(-1.5, 0.3)  # of a deferred verification
+    forgiven: float = tuned(0.8, 0.3)
+    probation_floor: float = tuned(0.25, 0.06, 0.05, 1)  # of confidence, whatever that one says
+    calm: int = tuned(18, 3, 1)  # frames without a doubtful one, that end a doubt
+    longest_doubt: int = tuned(75, 10, 5)
+    longest_hidden: int = tuned(30, 5, 1)
+    shortest_probation: int = tuned(64, 12, 0)
+    longest_probation: int = tuned(400, 50, 10)
+    verify_every: int = tuned(12, 0, 1)  # on probation
+    mine_every: int = tuned(8, 0, 2)
+
+    # Distractors.
+    worth_placing: float = tuned(0.4, 0.06)  # the strength of one that gets a close look
+    threat_fade: float = tuned(0.002, 0.001, 0, 0.1)  # each time that one is noted
+    same_thing: float = tuned(0.8, 0.04)  # similarity in gradients, of well placed boxes
+    much_the_same: float = tuned(0.6, 0.05)  # and of roughly placed ones
+    same_place: float = tuned(0.7, 0.08, 0.2)
+    moving_distractor: float = tuned(0.1, 0.03, 0)  # the cue from which a proposal may be one
+
+    # Re-detection. A hypothesis gains evidence by as much as its log odds exceed the bar.
+    bar: float = tuned(0.6, 0.25)
+    bar_while_visible: float = tuned(1.3, 0.3)
+    bar_on_probation: float = tuned(1.2, 0.3)
+    margin: float = tuned(2.05, 0.3)  # by which it must beat the followed place
+    clutter_weight: float = tuned(0.5, 0.1, 0)  # the bar follows the log odds of the runners-up
+    usual_clutter: float = tuned(-1.35, 0.3)
+    clutter_fade: float = tuned(0.1, 0.03, 0)
+    least_clutter: float = tuned(-3.0, 0.4, high=-1)
+    most_clutter: float = tuned(1.0, 0.4, -1)
+    most_evidence: float = tuned(1.25, 0.15, 0.3)  # a frame, so that no single one decides
+    enough_evidence: float = tuned(2.4, 0.3, 0.5)
+    hopeless: float = tuned(-3.0, 0.4)  # a hypothesis is dropped
+    worth_reporting: float = tuned(-1.0, 0.3)  # it becomes the best guess
+    prior_widening: float = tuned(0.05, 0.015, 0)  # of the distance prior, in diagonals a frame
+    sweep_spread: float = tuned(3.0, 0.5, 0.5)  # the area that is scanned most often
+    sweep_widening: float = tuned(0.3, 0.07, 0)
+    sweep_anywhere: float = tuned(0.3, 0.06, 0.02)  # how often the rest is, against that
+    zoom_likelihoods: tuple[float, ...] = tuned((0.2, 0.5, 1.0, 0.6, 0.4), 0.2, 0.01)
+    # Of a rough place: strength, each part of its descriptor, and the distractor cue.
+    promise: tuple[float, ...] = tuned((0.7, 1.0, 0.5, 0.7, 1.5, -2.0), 0.2)
+
+    # The motion model: standard deviations, then how far its velocity is trusted.
+    position_noise: float = tuned(0.03, 0.006, 0.005)
+    acceleration_noise: float = tuned(0.012, 0.004, 0.001)
+    turning_noise: float = tuned(0.005, 0.002, 0)  # radians
+    momentum: float = tuned(0.45, 0.1, 0, 1)  # the share of it that the next guess carries on
+    firm_match: float = tuned(0.5, 0.06)  # the strength of the last place that it is carried from
+    longest_coast: int = tuned(20, 5, 0)  # frames that a lost target is carried onward for

@@ -1,0 +1,128 @@
+"""The policy: when to doubt, when the target is lost, and when it is found again.
+
+It measures nothing. Each step takes a state and one piece of evidence to the next state and what
+to do next, until a frame's last step says REPORT or MINE.
+"""
+
+import math
+from typing import NamedTuple
+
+from keepsight.longterm.evidence import probability
+from keepsight.longterm.parameters import LongTermParameters
+from keepsight.longterm.states import (
+    Action,
+    Evidence,
+    Followed,
+    Phase,
+    Resumed,
+    Searched,
+    State,
+    Verified,
+)
+
+TILES = {Phase.DOUBTFUL: 2, Phase.PROBATION: 3, Phase.HIDDEN: 4, Phase.LOST: 6}
+"""How much of the frame a search scans at a time. These bound the cost of a frame."""
+
+Decision = tuple[State, Action]
+
+
+class Policy(NamedTuple):
+    parameters: LongTermParameters
+
+    def begin(self, state: State) -> Action:
+        """The first thing to do with a new frame."""
+        return Action.FOLLOW if state.phase.follows else Action.SEARCH
+
+    def step(self, state: State, evidence: Evidence) -> Decision:
+        match evidence:
+            case Followed():
+                return self._followed(state, evidence)
+            case Verified() if state.phase.in_doubt:
+                return self._verified(state, evidence)
+            case Verified():
+                return self._verified_late(state, evidence)
+            case Searched(gathered):
+                enough = gathered > self.parameters.enough_evidence
+                return state, Action.RESUME if enough else Action.REPORT
+            case Resumed(identity):  # the doubt stays until the find proves itself
+                resting = state.resting if state.phase is not Phase.PROBATION else Phase.SURE
+                doubt = state._replace(phase=Phase.DOUBTFUL, resting=resting, age=0, calm=0)
+                return doubt._replace(verification=identity), Action.REPORT
+
+    def bar(self, state: State) -> float:
+        """The log odds that a hypothesis must exceed to gain evidence."""
+        parameters = self.parameters
+        match state.phase:
+            case Phase.PROBATION:
+                bar, followed = parameters.bar_on_probation, state.deferred
+            case Phase.DOUBTFUL:
+                bar, followed = parameters.bar_while_visible, state.verification
+            case Phase.HIDDEN:
+                bar, followed = parameters.bar, state.verification
+            case _:
+                bar, followed = parameters.bar, -math.inf
+        return max(bar, followed + parameters.margin)
+
+    def score(self, state: State, confidence: float) -> float:
+        """The probability that a track with this confidence is on the target."""
+        if confidence > 0 and state.resting is Phase.PROBATION:
+            floor = self.parameters.probation_floor
+            confidence *= floor + (1 - floor) * probability(state.deferred)
+        return probability(confidence)
+
+    def _followed(self, state: State, track: Followed) -> Decision:
+        parameters, visible = self.parameters, track.confidence > 0
+        long_hidden = not visible and track.absence > parameters.longest_hidden
+        if track.confidence < parameters.give_up or long_hidden:
+            return state._replace(phase=Phase.LOST), Action.SEARCH
+        troubled = not visible or track.continuity < parameters.doubtful
+        if not (troubled or state.phase.in_doubt):
+            return self._rested(state._replace(rested=state.rested + 1), track)
+        if not state.phase.in_doubt:
+            state = state._replace(age=0, verification=track.identity)
+        state = state._replace(age=state.age + 1, calm=1 if troubled else state.calm + 1)
+        if visible and (state.calm > parameters.calm or state.age > parameters.longest_doubt):
+            return _on_probation(state, state.verification), Action.REPORT
+        state = state._replace(phase=Phase.DOUBTFUL if visible else Phase.HIDDEN)
+        return state, Action.VERIFY if state.age % 2 else Action.SEARCH
+
+    def _rested(self, state: State, track: Followed) -> Decision:
+        """A slow cover may cause no more than a weak match, which is why that starts probation."""
+        parameters = self.parameters
+        if state.phase is Phase.PROBATION:
+            if track.pursuing:
+                return state, Action.SEARCH
+            return state, Action.REPORT if state.rested % parameters.verify_every else Action.VERIFY
+        if track.strength < parameters.weak_match:
+            return _on_probation(state, track.identity), Action.REPORT
+        due = state.rested % parameters.mine_every == parameters.mine_every // 2
+        return state, Action.MINE if due else Action.REPORT
+
+    def _verified(self, state: State, second: Verified) -> Decision:
+        parameters, odds = self.parameters, second.identity
+        if second.agrees and odds > parameters.cleared and state.calm > 1:
+            return state._replace(phase=state.resting), Action.REPORT
+        if not second.agrees:
+            if odds > max(parameters.relocate, second.rival + parameters.relocate_margin):
+                return state, Action.RESUME
+            odds -= parameters.disagreement
+        urgent = state.phase is Phase.HIDDEN or second.pursuing
+        return state._replace(verification=odds), Action.SEARCH if urgent else Action.REPORT
+
+    def _verified_late(self, state: State, second: Verified) -> Decision:
+        """Where it says no, search: mining would note the true target as a distractor."""
+        parameters = self.parameters
+        odds = second.identity - (0 if second.agrees else parameters.disagreement)
+        forgiven = odds > parameters.forgiven and state.rested > parameters.shortest_probation
+        if forgiven or state.rested > parameters.longest_probation:
+            return State(), Action.MINE
+        return state._replace(deferred=odds), (
+            Action.SEARCH if odds < parameters.disowned else Action.MINE
+        )
+
+
+def _on_probation(state: State, odds: float) -> State:
+    """A probation that is under way goes on, with its older snapshot."""
+    if state.resting is Phase.PROBATION:
+        return state._replace(phase=Phase.PROBATION)
+    return State(Phase.PROBATION, Phase.PROBATION, rested=state.age, deferred=odds)

@@ -1,0 +1,1 @@
+"""Re-detection: where a lost target is looked for, and how a find is confirmed."""

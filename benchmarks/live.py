@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.videos import FPS, true_boxes, video
 from keepsight.cli.live import print_lines
-from keepsight.pipeline.live import Command, Follower
+from keepsight.pipeline.live import Command, LiveTrackers
 from keepsight.pipeline.runner import warm_up
 from keepsight.settings import Correlation
 from keepsight.video.live import LiveSource
@@ -34,9 +34,9 @@ with av.open(sys.argv[1]) as source, av.open(sys.argv[2], "w", "mpegts") as out:
 
 
 def main(seconds, objects):
-    follower = Follower(Correlation())
+    trackers = LiveTrackers(Correlation())
     for number, box in enumerate(true_boxes(0)[:objects]):
-        follower.commands.put(Command(str(number), box))
+        trackers.commands.put(Command(str(number), box))
     warm_up(Correlation())
     delays = []
     with tempfile.TemporaryDirectory() as folder, Path(folder, "lines").open("w") as lines:
@@ -45,7 +45,7 @@ def main(seconds, objects):
         with subprocess.Popen([sys.executable, "-c", SENDER, video(seconds), pipe]):
             source = LiveSource(pipe)
             for arrival in source.arrivals(threading.Event()):
-                print_lines(follower, arrival, lines)
+                print_lines(trackers, arrival, lines)
                 delays.append(1000 * (time.perf_counter() - arrival.decoded_at))
     median, p99, worst = np.percentile(delays, [50, 99, 100])
     print(f"{objects} object(s), {len(delays)} of {seconds * FPS} frames, {source.dropped} dropped")

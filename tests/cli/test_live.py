@@ -9,7 +9,7 @@ import time
 import pytest
 
 from keepsight.cli import main
-from keepsight.pipeline.live import Follower
+from keepsight.pipeline.live import LiveTrackers
 from tests.clips import moving_square, write_video
 
 COUNT = 40
@@ -67,8 +67,8 @@ def test_a_loopback_stream(live, served):
 
 
 def test_falling_behind_drops_frames_keeps_true_times_and_says_so(live, served, monkeypatch):
-    step = Follower.step
-    monkeypatch.setattr(Follower, "step", lambda *given: time.sleep(0.015) or step(*given))
+    step = LiveTrackers.step
+    monkeypatch.setattr(LiveTrackers, "step", lambda *given: time.sleep(0.015) or step(*given))
     _, lines, messages = live(served, *BOX)
     assert (lines[0]["frame"], lines[-1]["frame"]) == (0, COUNT - 1)
     assert len(lines) < COUNT

@@ -14,7 +14,7 @@ from keepsight.project.marks import Marks
 from keepsight.settings import parse_settings
 
 if TYPE_CHECKING:
-    from keepsight.pipeline.live import Follower
+    from keepsight.pipeline.live import LiveTrackers
     from keepsight.video.live import Arrival
 
 STANDARD_INPUT = 0
@@ -37,7 +37,7 @@ def live(
     drop: Annotated[bool, typer.Option(help="Drop old frames when tracking falls behind.")] = True,
 ) -> None:
     """Follow objects as frames arrive, and print a JSON line for each frame and object."""
-    from keepsight.pipeline.live import Command, Follower
+    from keepsight.pipeline.live import Command, LiveTrackers
     from keepsight.pipeline.runner import warm_up
     from keepsight.video.live import LiveSource
 
@@ -45,13 +45,13 @@ def live(
     marks = Marks(objects, parse_settings(method or "correlation"), fps=fps)
     if source == "-" and not (boxes or commands):
         raise ValueError("give --box or --commands: standard input already carries the video")
-    follower = Follower(marks.method)
+    trackers = LiveTrackers(marks.method)
     for marked in objects:
-        follower.commands.put(Command(marked.name, marked.marks[0], marked.label, 0))
+        trackers.commands.put(Command(marked.name, marked.marks[0], marked.label, 0))
     if commands and not commands.is_fifo():
-        _read_commands(commands, follower)
+        _read_commands(commands, trackers)
     elif commands or source != "-":
-        threading.Thread(target=_listen, args=(commands, follower), daemon=True).start()
+        threading.Thread(target=_listen, args=(commands, trackers), daemon=True).start()
     warm_up(marks.method)
 
     feed, count = LiveSource(source, marks.fps, drop=drop), 0
@@ -61,25 +61,25 @@ def live(
                 width, height = arrival.picture.display.size
                 marks.check(source, (width, height))
                 say(f"Reading {feed.name} at {width}x{height}. Ctrl-C stops.")
-            print_lines(follower, arrival, sys.stdout)
+            print_lines(trackers, arrival, sys.stdout)
     say(f"Tracked {count:,} frames and dropped {feed.dropped:,}.")
 
 
-def print_lines(follower: "Follower", arrival: "Arrival", out: TextIO) -> None:
+def print_lines(trackers: "LiveTrackers", arrival: "Arrival", out: TextIO) -> None:
     picture, time, _ = arrival
-    for name, label, sighting in follower.step(picture.index, time, picture.frame):
+    for name, label, sighting in trackers.step(picture.index, time, picture.frame):
         out.write(json_line(picture.index, time, name, label, sighting))
         out.flush()
 
 
-def _listen(pipe: Path | None, follower: "Follower") -> None:
+def _listen(pipe: Path | None, trackers: "LiveTrackers") -> None:
     """Read commands from standard input, or from each writer to a named pipe in turn."""
-    _read_commands(pipe or STANDARD_INPUT, follower)
+    _read_commands(pipe or STANDARD_INPUT, trackers)
     while pipe and pipe.is_fifo():
-        _read_commands(pipe, follower)
+        _read_commands(pipe, trackers)
 
 
-def _read_commands(file: Path | int, follower: "Follower") -> None:
+def _read_commands(file: Path | int, trackers: "LiveTrackers") -> None:
     from keepsight.pipeline.live import Command
 
     # Not sys.stdin: Python cannot exit while a thread waits in it.
@@ -89,6 +89,6 @@ def _read_commands(file: Path | int, follower: "Follower") -> None:
         for number, line in enumerate(lines, 1):
             try:
                 if line.strip():
-                    follower.commands.put(Command.parse(line))
+                    trackers.commands.put(Command.parse(line))
             except ValueError as error:
                 say(f"warning: command {number} is ignored: {error}", "yellow")

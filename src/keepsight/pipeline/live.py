@@ -2,7 +2,6 @@
 
 import heapq
 import itertools
-import json
 import logging
 from collections import deque
 from collections.abc import Iterator
@@ -15,12 +14,14 @@ from keepsight.core.frame import Frame
 from keepsight.core.sighting import Sighting
 from keepsight.pipeline.runner import TimedFrame
 from keepsight.project.marks import MAX_OBJECTS, MarkedObject
+from keepsight.project.strict_json import fields_of, parse_json
 from keepsight.settings import Settings
 from keepsight.tracker import Tracker
 
 HISTORY_FRAMES = 60  # kept so that a slow detector's box can be put on the frame it belongs to
 HISTORY_PIXELS = 30 * 1920 * 1080
 CATCH_UP_STEPS = 8  # at most, from that frame to the present
+COMMAND_KEYS = {"object": str, "box": list, "gone": bool, "label": str, "frame": int}
 
 log = logging.getLogger("keepsight")
 
@@ -36,25 +37,17 @@ class Command(NamedTuple):
     @classmethod
     def parse(cls, line: str) -> Self:
         """Read a JSON line: "object", "box" or "gone", and optionally "label" and "frame"."""
-        try:
-            data = json.loads(line)
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise ValueError(f"not valid JSON: {error}") from None
-        if not isinstance(data, dict) or (data.get("box") is None) != (data.get("gone") is True):
+        data = parse_json(line.encode())
+        fields = fields_of(data, COMMAND_KEYS)
+        if ("box" in fields) == fields.get("gone", False):
             raise ValueError('expected {"object": NAME} with "box": [x, y, w, h] or "gone": true')
-        if unknown := data.keys() - {"object", "box", "gone", "label", "frame"}:
-            raise ValueError(f"unknown key {min(unknown)!r:.60}")
-        frame, label = data.get("frame"), data.get("label")
-        if isinstance(frame, float) and frame.is_integer():
-            frame = int(frame)
-        if not isinstance(frame, int | None):
-            raise ValueError(f'"frame" must be a whole number, not {frame!r:.60}')
-        marked = MarkedObject(data.get("object", "object"), {frame or 0: data.get("box")}, label)
+        frame, label = fields.get("frame"), fields.get("label")
+        marked = MarkedObject(data.get("object", "object"), {frame or 0: fields.get("box")}, label)
         return cls(marked.name, marked.marks[frame or 0], label, frame)
 
 
 @dataclass
-class _Followed:
+class _LiveObject:
     tracker: Tracker
     label: str
     seen: TimedFrame
@@ -66,7 +59,7 @@ class _Followed:
         self.tracker.update(to.frame, self.clock)
 
 
-class Follower:
+class LiveTrackers:
     """The trackers of one live source. Any thread may put a `Command` in `commands`."""
 
     def __init__(self, method: Settings) -> None:
@@ -74,7 +67,7 @@ class Follower:
         self._method = method
         self._early: list[tuple[int, int, Command]] = []  # a heap by frame, then by arrival
         self._order = itertools.count()
-        self._followed: dict[str, _Followed] = {}
+        self._objects: dict[str, _LiveObject] = {}
         self._history: deque[TimedFrame] = deque(maxlen=HISTORY_FRAMES)
 
     def step(self, number: int, time: float, frame: Frame) -> Iterator[tuple[str, str, Sighting]]:
@@ -88,10 +81,10 @@ class Follower:
                 self._obey(command)
             except ValueError as error:
                 log.warning("frame %d: the box for %r is ignored: %s", number, command.name, error)
-        for name, followed in self._followed.items():
-            if followed.seen is not now:
-                followed.update(now)
-            yield name, followed.label, followed.tracker.sighting
+        for name, tracked in self._objects.items():
+            if tracked.seen is not now:
+                tracked.update(now)
+            yield name, tracked.label, tracked.tracker.sighting
 
     def _due(self, number: int) -> list[Command]:
         arrived = [self.commands.get() for _ in range(self.commands.qsize())]
@@ -105,23 +98,23 @@ class Follower:
 
     def _obey(self, command: Command) -> None:
         if command.box is None:
-            self._followed.pop(command.name, None)
+            self._objects.pop(command.name, None)
             return
         drawn_on, *since = self._frames_from(command.frame)
         box = check_box(command.box, drawn_on.frame.size)
-        if followed := self._followed.get(command.name):
-            followed.clock += abs(drawn_on.time - followed.seen.time)
-            followed.tracker.correct(drawn_on.frame, box, followed.clock)
-            followed.seen, followed.label = drawn_on, command.label or followed.label
-        elif len(self._followed) < MAX_OBJECTS:
+        if tracked := self._objects.get(command.name):
+            tracked.clock += abs(drawn_on.time - tracked.seen.time)
+            tracked.tracker.correct(drawn_on.frame, box, tracked.clock)
+            tracked.seen, tracked.label = drawn_on, command.label or tracked.label
+        elif len(self._objects) < MAX_OBJECTS:
             tracker = Tracker(drawn_on.frame, box, self._method, time=0.0)
-            followed = _Followed(tracker, command.label or command.name, drawn_on)
-            self._followed[command.name] = followed
+            tracked = _LiveObject(tracker, command.label or command.name, drawn_on)
+            self._objects[command.name] = tracked
         else:
             raise ValueError(f"{MAX_OBJECTS:,} objects are the limit")
         stride = len(since) // CATCH_UP_STEPS + 1
         for frame in since[stride - 1 :: stride]:
-            followed.update(frame)
+            tracked.update(frame)
 
     def _frames_from(self, number: int | None) -> list[TimedFrame]:
         """The kept frames from this one on; from the next, if this one was dropped."""

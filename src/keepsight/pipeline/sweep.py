@@ -6,8 +6,8 @@ from contextlib import closing
 from itertools import islice
 from threading import Event
 
-from keepsight.pipeline.crew import Crew
 from keepsight.pipeline.job import BACKWARD, FORWARD, Pass, SpanJob
+from keepsight.pipeline.pool import WorkerPool
 from keepsight.pipeline.runner import TimedFrame
 from keepsight.video import Video
 from keepsight.video.source import BACKWARD_BYTES
@@ -41,19 +41,19 @@ def advance(
     for direction in directions:
         going = [each for each in passes if each.remaining and each.frames.step == direction]
         before, due = sum(each.taken for each in passes), _steps_left(going)
-        with closing(Crew(workers, stop)) as crew:
-            for _ in _sweep(video, going, crew, stop):
-                if crew.steps:  # by then most kernels are compiled, and workers load them
-                    crew.hire(due - crew.steps, direction)
+        with closing(WorkerPool(going, workers, stop)) as pool:
+            for _ in _sweep(video, going, pool, stop):
+                if pool.steps:  # by then most kernels are compiled, and workers load them
+                    pool.start_processes(due - pool.steps, direction)
                 if progress:
-                    progress(before + crew.steps)
+                    progress(before + pool.steps)
 
 
 def _steps_left(passes: Iterable[Pass]) -> int:
     return sum(len(each.remaining) for each in passes)
 
 
-def _sweep(video: Video, passes: list[Pass], crew: Crew, stop: Event) -> Iterator[None]:
+def _sweep(video: Video, passes: list[Pass], pool: WorkerPool, stop: Event) -> Iterator[None]:
     """Decode once for passes that go the same way, and yield after each batch."""
     waiting = deque(sorted(passes, key=lambda each: each.remaining.start * each.frames.step))
     end = abs(max((each.frames[-1] * each.frames.step for each in passes), default=0))
@@ -64,13 +64,13 @@ def _sweep(video: Video, passes: list[Pass], crew: Crew, stop: Event) -> Iterato
             for batch in batches:
                 reach = batch[-1].number
                 while waiting and (waiting[0].remaining.start - reach) * direction <= 0:
-                    crew.add(waiting.popleft())
-                crew.feed(batch)
+                    pool.add(waiting.popleft())
+                pool.feed(batch)
                 yield
                 soon = waiting and abs(waiting[0].remaining.start - reach) < SEEK_GAP
-                if stop.is_set() or not (crew.busy or soon):
+                if stop.is_set() or not (pool.busy or soon):
                     break
-        crew.wait()
+        pool.wait()
         yield
 
 

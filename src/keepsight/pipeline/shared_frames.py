@@ -34,13 +34,13 @@ class SharedFrame(NamedTuple):
     time: float
     planes: list[SharedPlane]
     mixing: NDArray[np.float32] | None
+    luma: tuple[float, float, float]
 
     def view(self, memory: SharedMemory) -> TimedFrame:
         planes = [
             np.ndarray(p.shape, p.dtype, memory.buf, p.offset, p.strides) for p in self.planes
         ]
-        layout = np.array([(plane.ctypes.data, *plane.strides, *plane.shape) for plane in planes])
-        return TimedFrame(self.number, self.time, Frame(tuple(planes), layout, self.mixing))
+        return TimedFrame(self.number, self.time, Frame(tuple(planes), self.mixing, luma=self.luma))
 
 
 class SharedBatch(NamedTuple):
@@ -74,7 +74,7 @@ class SharedFrames:
                 for extent, at in offsets.items()
                 if (address := plane.ctypes.data) in extent
             ]
-            frames.append(SharedFrame(number, time, planes, frame.mixing))
+            frames.append(SharedFrame(number, time, planes, frame.mixing, frame.luma))
         return SharedBatch(memory, frames)
 
     def close(self) -> None:

@@ -79,7 +79,7 @@ def crowd_episodes(folder, length):
 
 
 def _people(rows, size, count, length):
-    rows = rows[rows[:, 6] > 0]
+    """Rows that are flagged 0 are not scored, but do not mean that the person is gone."""
     frames, boxes = rows[:, 0].astype(int) - 1, rows[:, 2:6] - (1, 1, 0, 0)
     feet = boxes[:, 1] + boxes[:, 3]
     in_front = (frames[:, None] == frames) & (feet[:, None] < feet)
@@ -87,6 +87,7 @@ def _people(rows, size, count, length):
     shown -= [
         share_within(box, boxes[front]).sum() for box, front in zip(boxes, in_front, strict=True)
     ]
+    shown *= rows[:, 6] > 0
     for person in np.unique(rows[:, 1]):
         own = rows[:, 1] == person
         last = frames[own].max()

@@ -27,6 +27,10 @@ def staged_episodes(clips, kinds_each=4):
             stage = STAGES[(number * kinds_each + turn + number // len(STAGES)) % len(STAGES)]
             boxes = (clip.truth - clip.shift)[:LENGTH]
             truth, shown, _ = stage(boxes, clip.frame_size)
+            if (
+                stage is twin and shown[: GONE.start].min() < 1
+            ):  # the twin would stand in the target's way
+                continue
             truth = np.where(shown[:, None] < 0.05, np.nan, truth)
             frames = partial(_frames, stage, clip, usable[number - 1])
             yield Episode("staged", clip.name, frames, [Target(0, truth, shown > 0.8)])

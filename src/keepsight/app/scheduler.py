@@ -153,6 +153,7 @@ class Scheduler:
             self._unsaved |= done
             for task in done:
                 del self._jobs[task]
+            self._changed.notify_all()  # a finished pass may have called for one the other way
             if self._unsaved:
                 try:
                     self._store.save(self._unsaved)

@@ -75,6 +75,11 @@ class Pose(NamedTuple):
         return cls(*box.centre, box.width, box.height)
 
     @property
+    def centre(self) -> complex:
+        """As x + iy."""
+        return complex(self.x, self.y)
+
+    @property
     def side(self) -> float:
         """The side of a square with the same area."""
         return math.sqrt(self.width * self.height)

@@ -1,9 +1,9 @@
 """A frame: a checked view of someone else's pixels, which are never copied or changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Union, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ MAX_SIDE = 16384
 
 Image: TypeAlias = Union[NDArray[Any], "PIL.Image.Image", "Frame"]
 Levels: TypeAlias = tuple[float, float]
+Result = TypeVar("Result")
 
 # Rows give brightness and two colour differences. Swapping red and blue only negates the
 # second row, which is why BGR tracks like RGB.
@@ -61,6 +62,7 @@ class Frame:
     zoom: tuple[float, float] = (1.0, 1.0)
     luma: tuple[float, float, float] = _LUMA
     layout: NDArray[np.int64] = field(init=False)
+    _known: dict[Hashable, Any] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         layout = [(plane.ctypes.data, *plane.strides, *plane.shape) for plane in self.planes]
@@ -75,6 +77,12 @@ class Frame:
         """Width and height."""
         height, width = self.planes[0].shape
         return round(width / self.zoom[0]), round(height / self.zoom[1])
+
+    def once(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Work something out for the first tracker that asks, and keep it for the others."""
+        if key not in self._known:
+            self._known.setdefault(key, work())
+        return cast(Result, self._known[key])
 
     def stretched_to(self, size: tuple[int, int]) -> "Frame":
         """The same pixels, addressed as if the frame had this width and height."""
@@ -117,20 +125,21 @@ class Frame:
         to_rgb = np.linalg.inv([self.luma, *_FROM_RGB[1:]])
         return replace(self, mixing=(to_rgb @ np.asarray(self.mixing)).astype(np.float32))
 
-    def measure_levels(self) -> Levels | None:
-        """The darkest and brightest values on a sparse grid, but for stray pixels."""
+    def measure_levels(self, strays: float = 0.002) -> Levels | None:
+        """The darkest and brightest values on a sparse grid, but for a share of strays."""
         down, across = (max(side // _LEVEL_PROBES, 1) for side in self.planes[0].shape)
         probes = np.concatenate([plane[::down, ::across] for plane in self.planes], axis=None)
         probes = np.sort(probes[np.isfinite(probes)])
         if not probes.size:
             return None
-        strays = probes.size // 500
-        return float(probes[strays]), float(probes[-1 - strays])
+        skipped = int(probes.size * strays)
+        return float(probes[skipped]), float(probes[-1 - skipped])
 
     def with_levels(self, black: float, white: float) -> "Frame":
         """The same pixels, read so that these values are black and white."""
         matrix = _FROM_RGB if len(self.planes) == 3 else _FROM_GREY
-        return replace(self, mixing=_mixing(matrix / ((white - black) or 1.0), (black,) * 3))
+        mixing = _mixing(matrix / ((white - black) or 1.0), (black,) * 3)
+        return self.once((black, white), lambda: replace(self, mixing=mixing))
 
 
 @cache

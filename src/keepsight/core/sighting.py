@@ -17,6 +17,8 @@ class Sighting:
         angle: Degrees clockwise since the first box, unwrapped.
         score: Confidence from 0 to 1 that the box is on the target.
         visible: Whether the target is in sight.
+        retracted: How many of the sightings just before this one now turn out to have been on
+            something else, because a loss was noticed late. It is nearly always 0.
         mask: The target's pixels, from a method that finds them. Both of today's give None.
     """
 
@@ -25,6 +27,7 @@ class Sighting:
     angle: float
     score: float
     visible: bool
+    retracted: int = 0
     mask: ArrayLike | None = field(default=None, compare=False, repr=False)
 
     def __bool__(self) -> bool:

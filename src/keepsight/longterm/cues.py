@@ -3,6 +3,9 @@
 Each is taken relative to what is usual for this target, so it means the same on every video.
 """
 
+import math
+from collections.abc import Iterable
+
 from keepsight.core.ramp import ramp
 from keepsight.longterm.descriptors import BRIGHTNESS, COLOUR, Similarity, structure
 from keepsight.longterm.parameters import LongTermParameters
@@ -17,16 +20,29 @@ def histogram_match(seen: Similarity, usual: Similarity, parameters: LongTermPar
     return parameters.brightness_weight * brightness + parameters.colour_weight * colour
 
 
-def distractor_match(
-    seen: Similarity, anywhere: float, here: float, parameters: LongTermParameters
+def distractor_match(seen: Similarity, other: float, parameters: LongTermParameters) -> float:
+    """How far a distractor that is this similar explains the box as well as the target does."""
+    weight = ramp(other, parameters.poor_distractor, parameters.good_distractor)
+    return weight * max(other - structure(seen) + parameters.distractor_margin, 0)
+
+
+def neighbour_match(
+    seen: Similarity, neighbours: Iterable[Similarity], parameters: LongTermParameters
 ) -> float:
-    """How far a distractor explains the box as well as the target does; 0 for not at all.
+    """How far a neighbour that is predicted here explains the box better than the target does."""
 
-    `anywhere` is its similarity to any distractor, and `here` to one last seen at its place.
-    """
+    def lead(other: Similarity) -> float:
+        parts = zip(parameters.neighbour_parts, other, seen, strict=True)
+        return sum([weight * (its - own) for weight, its, own in parts])
 
-    def excess(similarity: float) -> float:
-        weight = ramp(similarity, parameters.poor_distractor, parameters.good_distractor)
-        return weight * max(similarity - structure(seen) + parameters.distractor_margin, 0)
+    return max([0.0, *(lead(other) + parameters.neighbour_margin for other in neighbours)])
 
-    return parameters.anywhere_weight * excess(anywhere) + parameters.here_weight * excess(here)
+
+def background_match(change: float, usual: float, parameters: LongTermParameters) -> float:
+    """From 0 to 1, as a box differs ever less from the background than the target usually does."""
+    share = change / usual if usual else math.inf
+    return ramp(
+        share,
+        parameters.background_share + parameters.background_range,
+        parameters.background_share,
+    )

@@ -8,8 +8,12 @@ from keepsight.core.box import Pose
 
 
 class Estimate(NamedTuple):
-    """The best guess, and the probability that the target is there."""
+    """The best guess, and the probability that the target is there.
+
+    `retracted` is how many of the estimates just before it were on something else.
+    """
 
     pose: Pose
     score: float
     mask: ArrayLike | None = None
+    retracted: int = 0

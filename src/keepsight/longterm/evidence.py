@@ -13,6 +13,8 @@ class Cues(NamedTuple):
         histograms: How much better than usual its brightness and colour match the gallery.
         mismatch: How much further they fall short, past a floor. Light changes, so it says less.
         distractor: How far a known distractor explains it as well as the target does.
+        neighbour: The same for a distractor whose track leads to this place.
+        background: How far this picture was here already, while the target was elsewhere.
         presence: The method's own log odds.
         bias: Always 1.
     """
@@ -21,6 +23,8 @@ class Cues(NamedTuple):
     histograms: float = 0.0
     mismatch: float = 0.0
     distractor: float = 0.0
+    neighbour: float = 0.0
+    background: float = 0.0
     presence: float = 0.0
     bias: float = 1.0
 

@@ -1,5 +1,6 @@
 """The long-term memory of the target: a gallery of its descriptors, and what is usual for it."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -28,24 +29,30 @@ class Gallery:
         redundancy: For each one, its similarity to the nearest of those that came before it.
         usual: The similarity that the target usually has to the nearest one.
         shortfall: How far the strength of its matches usually falls short of 1.
+        change: How much its box usually differs from the background there; 0 until that is known.
     """
 
     descriptors: Floats
     redundancy: tuple[float, ...] = (-1.0,)
     usual: Similarity = (0.8, 0.8, 0.95, 0.97)
     shortfall: float = 0.2
+    change: float = 0.0
     sightings: int = 0
 
     def similarity(self, descriptor: Floats) -> Similarity:
         """For each part of a descriptor, the best similarity to any of the target's."""
         return best_similarity(descriptor, self.descriptors)
 
-    def accustomed(self, seen: Similarity, strength: float, rate: float) -> Self:
+    def accustomed(self, seen: Similarity, strength: float, change: float, rate: float) -> Self:
         """With what is usual drawn towards one more sighting."""
+        known = self.change or change
+        change = known + rate * (change - known) if math.isfinite(change) else self.change
         rate = max(rate, 1 / (self.sightings + FIRST_WEIGHT))
         usual = tuple([old + rate * (new - old) for old, new in zip(self.usual, seen, strict=True)])
         shortfall = self.shortfall + rate * (max(1 - strength, 0) - self.shortfall)
-        return type(self)(self.descriptors, self.redundancy, usual, shortfall, self.sightings + 1)
+        return type(self)(
+            self.descriptors, self.redundancy, usual, shortfall, change, self.sightings + 1
+        )
 
     def adding(self, descriptor: Floats, parameters: LongTermParameters) -> Self:
         """With this descriptor too, if it is new. When full, the most redundant makes room."""

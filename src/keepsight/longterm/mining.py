@@ -1,4 +1,4 @@
-"""Distractor mining: while the target is surely in sight, go round the frame and note the rest."""
+"""Distractor mining: while the target is surely in sight, note what else looks like it."""
 
 import math
 
@@ -20,18 +20,34 @@ class Mining:
     def __init__(self, verifier: Verifier, parameters: LongTermParameters) -> None:
         self._verifier, self._parameters = verifier, parameters
         self._sweep: Sweep | None = None
+        self._frames, self._rounds, self._since_near = 0, 0, math.inf
 
-    def advance(self, frame: Frame, known: Snapshot, tiles: int) -> None:
-        """Note the things in each of the next few tiles that are most like the target."""
+    def advance(self, frame: Frame, known: Snapshot) -> None:
+        """Do a frame's share. The target's surroundings come round more often in a crowd."""
+        parameters, neighbours = self._parameters, self._verifier.neighbours
+        self._frames, self._since_near = self._frames + 1, self._since_near + 1
+        crowded = neighbours.threat_near(known.pose) > parameters.crowded
+        if self._frames % parameters.mine_every == parameters.mine_every // 2:
+            self.sweep(frame, known, 1)
+        elif self._since_near >= (parameters.crowded_every if crowded else parameters.near_every):
+            self._since_near = 0
+            matches = _besides(known.pose, known.method.scan(frame, known.pose))
+            matches = [match for match in matches if match.strength > parameters.worth_following]
+            for other in self._verifier.sift(frame, matches, known.gallery):
+                neighbours.add(other.descriptor, other.pose, other.strength)
+
+    def sweep(self, frame: Frame, known: Snapshot, tiles: int) -> None:
+        """Note the things most like the target in each of the next few tiles of the whole frame."""
         if self._sweep is None or self._sweep.unvisited <= 0:
             self._sweep = Sweep(frame.size, known.pose, known.method.reach, {1.0: 1.0})
+            self._rounds += 1
         for tile in self._sweep.visit(tiles, known.pose, math.inf, 0.0):
             matches = _besides(known.pose, known.method.scan(frame, tile))[:PER_TILE]
             matches = _besides(known.pose, [self._place(frame, known, each) for each in matches])
             for other in self._verifier.sift(frame, matches, known.gallery):
                 looks = other.similarity
                 threat = structure(looks) + (looks[COLOUR] + other.strength) / 2
-                self._verifier.distractors.add(other.descriptor, other.pose, threat)
+                self._verifier.distractors.add(other.descriptor, other.pose, threat, self._rounds)
 
     def _place(self, frame: Frame, known: Snapshot, match: Match) -> Match:
         for _ in range(CLOSE_LOOKS):

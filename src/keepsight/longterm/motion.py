@@ -1,7 +1,7 @@
 """The one motion model: an extended Kalman filter on a constant turn.
 
 It is the filter that carries a lost target onward in section 3 of the mean-shift paper. The state
-is position, velocity and rate of turn, in pixels, radians and frames.
+is position (from the last sighting), velocity and rate of turn, in pixels, radians and frames.
 """
 
 import cmath
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from keepsight.core.box import Pose
 from keepsight.kernels.compiler import kernel
 from keepsight.longterm.parameters import LongTermParameters
+from keepsight.longterm.scene.camera import Warp
 
 Doubles = NDArray[np.float64]
 
@@ -23,25 +24,43 @@ JUMP = 1.5  # target sides from the prediction; the path before says nothing of 
 
 
 class Motion(NamedTuple):
-    """`pose` is where the target was last seen."""
+    """The target's own motion, with the camera's taken out.
+
+    Attributes:
+        pose: Where it was last seen, as that place lies in the present frame.
+        pan, shift: How far the camera has lately moved that place in a frame, and just now.
+    """
 
     pose: Pose
     state: Doubles
     covariance: Doubles
     parameters: LongTermParameters
+    pan: complex = 0j
+    shift: complex = 0j
 
     @classmethod
     def starting(cls, pose: Pose, parameters: LongTermParameters) -> Self:
         error, speed = pose.side * parameters.position_noise, pose.side * FIRST_SPEED
         covariance = np.diag([error, error, speed, speed, FIRST_TURN]) ** 2
-        return cls(pose, np.array([pose.x, pose.y, 0, 0, 0]), covariance, parameters)
+        return cls(pose, np.zeros(SIZE), covariance, parameters)
+
+    def seen_by(self, camera: Warp) -> "Motion":
+        """In the next frame, to which the camera has moved like this."""
+        pose, shift = self.pose, camera(self.pose.centre) - self.pose.centre
+        pan = self.pan + self.parameters.pan_rate * (self.shift - self.pan)
+        pose = pose.at(pose.x + shift.real, pose.y + shift.imag)
+        return Motion(pose, self.state, self.covariance, self.parameters, pan, shift)
 
     def guess(self, elapsed: float) -> Pose:
-        """Where to look next. Much of a frame's motion is jitter, which a gap averages out."""
-        momentum, (x, y, *_) = self.parameters.momentum, self.pose
+        """Where to look next. Much of a frame's motion is jitter, which a gap averages out.
+
+        A camera often follows its subject, so its steady pan counts as part of the target's motion.
+        """
+        momentum, velocity = self.parameters.momentum, complex(*self.state[ACROSS : DOWN + 1])
         carried = momentum * elapsed if elapsed <= 1 else elapsed - (1 - momentum)
-        across, down = self.state[ACROSS : DOWN + 1].tolist()
-        return self.pose.at(x + across * carried, y + down * carried)
+        jerk = self.shift - self.pan * elapsed
+        way = (velocity + self.pan) * carried + self.parameters.jerk_share * jerk - self.shift
+        return self.pose.at(self.pose.x + way.real, self.pose.y + way.imag)
 
     def carried(self, absence: float) -> Pose:
         """Where a target that has not been seen since would be by now. It stops in the end."""
@@ -56,10 +75,12 @@ class Motion(NamedTuple):
         state, covariance, parameters = self.state.copy(), self.covariance.copy(), self.parameters
         push = pose.side * parameters.acceleration_noise
         predict(state, covariance, float(elapsed), push, parameters.turning_noise)
-        if math.hypot(pose.x - state[X], pose.y - state[Y]) > JUMP * pose.side:
+        x, y = pose.x - self.pose.x, pose.y - self.pose.y
+        if math.hypot(x - state[X], y - state[Y]) > JUMP * pose.side:
             return Motion.starting(pose, parameters)
-        correct(state, covariance, pose.x, pose.y, pose.side * parameters.position_noise)
-        return Motion(pose, state, covariance, parameters)
+        correct(state, covariance, x, y, pose.side * parameters.position_noise)
+        state[X], state[Y] = state[X] - x, state[Y] - y
+        return Motion(pose, state, covariance, parameters, self.pan, self.shift)
 
 
 @kernel

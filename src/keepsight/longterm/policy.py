@@ -1,7 +1,7 @@
 """The policy: when to doubt, when the target is lost, and when it is found again.
 
 It measures nothing. Each step takes a state and one piece of evidence to the next state and what
-to do next, until a frame's last step says REPORT or MINE.
+to do next, until a frame's last step says REPORT.
 """
 
 import math
@@ -20,8 +20,17 @@ from keepsight.longterm.states import (
     Verified,
 )
 
-TILES = {Phase.DOUBTFUL: 2, Phase.PROBATION: 3, Phase.HIDDEN: 4, Phase.LOST: 6}
+TILES = {
+    Phase.DOUBTFUL: 2,
+    Phase.PROBATION: 3,
+    Phase.DISOWNED: 3,
+    Phase.HIDDEN: 4,
+    Phase.LOST: 6,
+    Phase.EXITED: 6,
+}
 """How much of the frame a search scans at a time. These bound the cost of a frame."""
+
+RECHECK_EVERY = 3  # frames, while disowned
 
 Decision = tuple[State, Action]
 
@@ -29,9 +38,13 @@ Decision = tuple[State, Action]
 class Policy(NamedTuple):
     parameters: LongTermParameters
 
-    def begin(self, state: State) -> Action:
-        """The first thing to do with a new frame."""
-        return Action.FOLLOW if state.phase.follows else Action.SEARCH
+    def begin(self, state: State, cut: bool, panned: float) -> Decision:
+        """The first step in a new frame. After a cut or a pan, a target may return anywhere."""
+        if state.phase is Phase.EXITED and (cut or panned > self.parameters.camera_moved):
+            state = state._replace(phase=Phase.LOST)
+        unconfirmed = state.unconfirmed + state.phase.follows
+        state = state._replace(unconfirmed=unconfirmed, retracted=0)
+        return state, Action.FOLLOW if state.phase.follows else Action.SEARCH
 
     def step(self, state: State, evidence: Evidence) -> Decision:
         match evidence:
@@ -41,11 +54,12 @@ class Policy(NamedTuple):
                 return self._verified(state, evidence)
             case Verified():
                 return self._verified_late(state, evidence)
-            case Searched(gathered):
-                enough = gathered > self.parameters.enough_evidence
-                return state, Action.RESUME if enough else Action.REPORT
+            case Searched(gathered) if gathered > self.parameters.enough_evidence:
+                return _retracting(state), Action.RESUME
+            case Searched():
+                return state, Action.REPORT
             case Resumed(identity):  # the doubt stays until the find proves itself
-                resting = state.resting if state.phase is not Phase.PROBATION else Phase.SURE
+                resting = Phase.SURE if state.phase.deferred else state.resting
                 doubt = state._replace(phase=Phase.DOUBTFUL, resting=resting, age=0, calm=0)
                 return doubt._replace(verification=identity), Action.REPORT
 
@@ -55,16 +69,22 @@ class Policy(NamedTuple):
         match state.phase:
             case Phase.PROBATION:
                 bar, followed = parameters.bar_on_probation, state.deferred
+            case Phase.DISOWNED:
+                bar, followed = parameters.bar, state.deferred
             case Phase.DOUBTFUL:
                 bar, followed = parameters.bar_while_visible, state.verification
             case Phase.HIDDEN:
                 bar, followed = parameters.bar, state.verification
+            case Phase.EXITED:
+                bar, followed = parameters.bar_after_exit, -math.inf
             case _:
                 bar, followed = parameters.bar, -math.inf
         return max(bar, followed + parameters.margin)
 
     def score(self, state: State, confidence: float) -> float:
         """The probability that a track with this confidence is on the target."""
+        if state.phase is Phase.DISOWNED:
+            return probability(min(confidence, self.parameters.disowned_confidence))
         if confidence > 0 and state.resting is Phase.PROBATION:
             floor = self.parameters.probation_floor
             confidence *= floor + (1 - floor) * probability(state.deferred)
@@ -72,12 +92,27 @@ class Policy(NamedTuple):
 
     def _followed(self, state: State, track: Followed) -> Decision:
         parameters, visible = self.parameters, track.confidence > 0
+        if track.cut and track.identity < parameters.bar_after_cut:
+            return state._replace(phase=Phase.LOST, unconfirmed=0), Action.SEARCH
+        if track.out:
+            return state._replace(phase=Phase.EXITED, unconfirmed=0), Action.SEARCH
         long_hidden = not visible and track.absence > parameters.longest_hidden
         if track.confidence < parameters.give_up or long_hidden:
-            return state._replace(phase=Phase.LOST), Action.SEARCH
+            lost = _retracting(state)._replace(phase=Phase.EXITED if track.leaving else Phase.LOST)
+            return (lost._replace(resting=Phase.SURE) if state.phase is Phase.DISOWNED else lost), (
+                Action.SEARCH
+            )
+        if state.phase is Phase.DISOWNED:
+            state = state._replace(age=state.age + 1)
+            return state, Action.SEARCH if state.age % RECHECK_EVERY else Action.VERIFY
         troubled = not visible or track.continuity < parameters.doubtful
-        if not (troubled or state.phase.in_doubt):
-            return self._rested(state._replace(rested=state.rested + 1), track)
+        if troubled or state.phase.in_doubt:
+            return self._doubted(state, track, troubled)
+        return self._rested(state._replace(unconfirmed=0), track)
+
+    def _doubted(self, state: State, track: Followed, troubled: bool) -> Decision:
+        """Verify and search in turn. A doubt that dies down unanswered leaves probation."""
+        parameters, visible = self.parameters, track.confidence > 0
         if not state.phase.in_doubt:
             state = state._replace(age=0, verification=track.identity)
         state = state._replace(age=state.age + 1, calm=1 if troubled else state.calm + 1)
@@ -88,37 +123,46 @@ class Policy(NamedTuple):
 
     def _rested(self, state: State, track: Followed) -> Decision:
         """A slow cover may cause no more than a weak match, which is why that starts probation."""
-        parameters = self.parameters
-        if state.phase is Phase.PROBATION:
-            if track.pursuing:
-                return state, Action.SEARCH
-            return state, Action.REPORT if state.rested % parameters.verify_every else Action.VERIFY
-        if track.strength < parameters.weak_match:
-            return _on_probation(state, track.identity), Action.REPORT
-        due = state.rested % parameters.mine_every == parameters.mine_every // 2
-        return state, Action.MINE if due else Action.REPORT
+        if state.phase is Phase.SURE:
+            weak = track.strength < self.parameters.weak_match
+            return _on_probation(
+                state._replace(age=0), track.identity
+            ) if weak else state, Action.REPORT
+        state = state._replace(rested=state.rested + 1)
+        if track.pursuing:
+            return state, Action.SEARCH
+        return (
+            state,
+            Action.REPORT if state.rested % self.parameters.verify_every else Action.VERIFY,
+        )
 
     def _verified(self, state: State, second: Verified) -> Decision:
         parameters, odds = self.parameters, second.identity
+        if second.agrees and odds > parameters.vouched:
+            state = state._replace(unconfirmed=0)
         if second.agrees and odds > parameters.cleared and state.calm > 1:
             return state._replace(phase=state.resting), Action.REPORT
         if not second.agrees:
             if odds > max(parameters.relocate, second.rival + parameters.relocate_margin):
-                return state, Action.RESUME
+                return state._replace(unconfirmed=0), Action.RESUME
             odds -= parameters.disagreement
         urgent = state.phase is Phase.HIDDEN or second.pursuing
         return state._replace(verification=odds), Action.SEARCH if urgent else Action.REPORT
 
     def _verified_late(self, state: State, second: Verified) -> Decision:
-        """Where it says no, search: mining would note the true target as a distractor."""
         parameters = self.parameters
         odds = second.identity - (0 if second.agrees else parameters.disagreement)
+        state = state._replace(deferred=odds)
+        if state.phase is Phase.DISOWNED and second.ownership < parameters.reclaimed:
+            return state, Action.SEARCH
+        if second.ownership < 0:
+            late = _retracting(state._replace(unconfirmed=parameters.verify_every))
+            return late._replace(phase=Phase.DISOWNED, age=0), Action.SEARCH
         forgiven = odds > parameters.forgiven and state.rested > parameters.shortest_probation
         if forgiven or state.rested > parameters.longest_probation:
-            return State(), Action.MINE
-        return state._replace(deferred=odds), (
-            Action.SEARCH if odds < parameters.disowned else Action.MINE
-        )
+            return State(), Action.REPORT
+        state = state._replace(phase=Phase.PROBATION)
+        return state, Action.SEARCH if odds < parameters.suspicious else Action.REPORT
 
 
 def _on_probation(state: State, odds: float) -> State:
@@ -126,3 +170,8 @@ def _on_probation(state: State, odds: float) -> State:
     if state.resting is Phase.PROBATION:
         return state._replace(phase=Phase.PROBATION)
     return State(Phase.PROBATION, Phase.PROBATION, rested=state.age, deferred=odds)
+
+
+def _retracting(state: State) -> State:
+    """Take back the frames since the track was last known to be on the target."""
+    return state._replace(retracted=max(state.unconfirmed - 1, state.retracted), unconfirmed=0)

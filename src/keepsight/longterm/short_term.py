@@ -46,14 +46,16 @@ class ShortTermTrack:
         """Forget a recent low, because an earlier snapshot matches this well."""
         self._strength = max(self._strength, min(strength, 1.0))
 
-    def learn(self, frame: Frame, found: Candidate) -> None:
+    def learn(self, frame: Frame, found: Candidate, remember: bool) -> None:
         """Go to a place and learn it. It joins the gallery if the next frames are trusted too."""
         parameters, gallery = self._parameters, self.known.gallery
         method = self.known.method.learn(frame, found.observation)
-        if self.confidence <= parameters.trusted:
+        if self.confidence <= parameters.trusted or not remember:
             self.known, self._waiting = Snapshot(method, gallery, found.pose), None
             return
-        gallery = gallery.accustomed(found.similarity, found.strength, parameters.habit_rate)
+        gallery = gallery.accustomed(
+            found.similarity, found.strength, found.change, parameters.habit_rate
+        )
         due = gallery.sightings % parameters.snapshot_every == 0
         if due and self._waiting is not None:
             gallery = gallery.adding(self._waiting, parameters)

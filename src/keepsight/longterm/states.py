@@ -8,27 +8,31 @@ class Phase(Enum):
     """docs/lost-and-found.md draws the ways between these."""
 
     SURE = auto()
-    """The track is trusted. Distractors are mined now and then."""
+    """The track is trusted."""
 
     PROBATION = auto()
     """It had a weak moment. A snapshot from before verifies it now and then."""
 
+    DISOWNED = auto()
+    """That deferred verification says that it is on something else, so it is reported as lost."""
+
     DOUBTFUL = auto()
-    """It is visible but troubled. An earlier snapshot verifies it, and searches elsewhere."""
+    """It is visible but troubled. A recent snapshot verifies it, and searches elsewhere."""
 
     HIDDEN = auto()
-    """As DOUBTFUL, but it is more likely on something else, and so is reported as lost."""
+    """As DOUBTFUL, but it is more likely on something else, so it is reported as lost."""
 
     LOST = auto()
     """The track is dropped, with all that it learnt in doubt. The search gets all the time."""
 
-    @property
-    def in_doubt(self) -> bool:
-        return self in (Phase.DOUBTFUL, Phase.HIDDEN)
+    EXITED = auto()
+    """As LOST, but the target went out by an edge, and so is expected to come in by one."""
 
-    @property
-    def follows(self) -> bool:
-        return self is not Phase.LOST
+    def __init__(self, _: int) -> None:
+        self.visible = self.name in ("SURE", "PROBATION", "DOUBTFUL")
+        self.deferred = self.name in ("PROBATION", "DISOWNED")
+        self.in_doubt = self.name in ("DOUBTFUL", "HIDDEN")
+        self.follows = self.name not in ("LOST", "EXITED")
 
 
 class State(NamedTuple):
@@ -36,9 +40,11 @@ class State(NamedTuple):
 
     Attributes:
         resting: The phase that a doubt returns to: SURE or PROBATION.
-        age: Of the doubt.
+        age: Of the doubt, or of the disowning.
         calm: Since the last troubled frame.
-        rested: Spent in the resting phase.
+        rested: Spent on probation.
+        unconfirmed: Since the track was last known to be on the target.
+        retracted: How many frames before this one are taken back.
         verification, deferred: The log odds of the last verification in doubt, and on probation.
     """
 
@@ -47,18 +53,19 @@ class State(NamedTuple):
     age: int = 0
     calm: int = 0
     rested: int = 0
+    unconfirmed: int = 0
+    retracted: int = 0
     verification: float = 0.0
     deferred: float = 0.0
 
 
 class Action(Enum):
-    """Each but the last measures something, which the policy then hears of."""
+    """Each but the last gives evidence, which the policy then hears of."""
 
     FOLLOW = auto()
     VERIFY = auto()
     SEARCH = auto()
     RESUME = auto()
-    MINE = auto()
     REPORT = auto()
 
 
@@ -70,6 +77,8 @@ class Followed(NamedTuple):
         continuity, identity: This frame's log odds, as the track's next step and on looks alone.
         absence: Frames since the target was last visible.
         pursuing: Whether the search has a hypothesis with some evidence.
+        cut: Whether the whole picture has changed.
+        out, leaving: Whether it has gone out by an edge, and whether it was about to.
     """
 
     confidence: float
@@ -78,6 +87,9 @@ class Followed(NamedTuple):
     strength: float
     absence: float = 0.0
     pursuing: bool = False
+    cut: bool = False
+    out: bool = False
+    leaving: bool = False
 
 
 class Verified(NamedTuple):
@@ -87,11 +99,13 @@ class Verified(NamedTuple):
         identity: The log odds of what it found there.
         agrees: Whether that is where the track is.
         rival: The log odds that the track gave its own place.
+        ownership: The log odds that the track is still on the target, however that has changed.
     """
 
     identity: float
-    agrees: bool
+    agrees: bool = True
     rival: float = 0.0
+    ownership: float = 0.0
     pursuing: bool = False
 
 

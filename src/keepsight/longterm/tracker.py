@@ -1,5 +1,6 @@
 """Long-term tracking: it measures what the policy asks for, and carries out its decisions."""
 
+from dataclasses import replace
 from typing import Any
 
 from keepsight.core.box import Pose
@@ -8,12 +9,13 @@ from keepsight.longterm.descriptors import describe
 from keepsight.longterm.estimate import Estimate
 from keepsight.longterm.evidence import probability
 from keepsight.longterm.gallery import Gallery
+from keepsight.longterm.markings import Markings
 from keepsight.longterm.mining import Mining
-from keepsight.longterm.motion import Motion
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.policy import TILES, Policy
 from keepsight.longterm.redetection.proposals import Whereabouts
 from keepsight.longterm.redetection.search import Search
+from keepsight.longterm.scene import Scene
 from keepsight.longterm.short_term import ShortTermTrack
 from keepsight.longterm.snapshot import Snapshot
 from keepsight.longterm.states import (
@@ -26,6 +28,7 @@ from keepsight.longterm.states import (
     State,
     Verified,
 )
+from keepsight.longterm.trail import Trail
 from keepsight.longterm.verifier import Candidate, Verifier, observe
 from keepsight.methods.protocol import Method
 from keepsight.methods.settings import CommonSettings
@@ -36,17 +39,9 @@ UNCONFIRMED, MOST_UNCONFIRMED = -3.0, -1.0  # what a hypothesis's log odds lose,
 
 
 class LongTermTracker:
-    """Runs a method, and alone decides whether the target is in sight.
-
-    Attributes:
-        expected: Where the target was last seen, or has been carried to since.
-    """
+    """Runs a method, and alone decides whether the target is in sight."""
 
     state: State
-    expected: Pose
-    _absence: float
-    _unseen: float
-    _motion: Motion
     _found: Candidate  # the track's place in this frame
     _find: Candidate  # the best other place, which a new track would start on
 
@@ -59,60 +54,84 @@ class LongTermTracker:
         parameters: LongTermParameters,
     ) -> None:
         self._settings, self._parameters = settings, parameters
-        self._policy, self._verifier = Policy(parameters), Verifier(parameters)
+        self._scene = Scene(frame, parameters)
+        self._policy, self._verifier = Policy(parameters), Verifier(self._scene, parameters)
         self._begin(frame, Snapshot(method, Gallery(describe(frame, [pose])), pose), FIRST_TILES)
 
+    @property
+    def expected(self) -> Pose:
+        """Where the target was last seen, or has been carried to since."""
+        return self._trail.expected
+
     def update(self, frame: Frame, elapsed: float) -> Estimate:
-        self._absence, self._unseen = self._absence + elapsed, self._unseen + elapsed
-        action = self._policy.begin(self.state)
-        while action not in (Action.REPORT, Action.MINE):
+        self._advance(frame, elapsed)
+        self.state, action = self._policy.begin(self.state, self._scene.cut, self._trail.panned)
+        while action is not Action.REPORT:
             evidence = self._perform(action, frame, elapsed)
             self.state, after = self._policy.step(self.state, evidence)
             self._keep_searches()
             if action is Action.FOLLOW and self.state.phase.follows:
-                self._advance(frame, self._motion.updated(self._found.pose, elapsed))
+                self._learn(frame, elapsed)
             action = after
-        if action is Action.MINE:
-            self._mine(frame, 1)
+        if self.state.phase is self.state.resting:
+            self._scene.note(self._found.pose)
+            if self._settings.look_alikes:
+                self._mining.advance(frame, self._track.known)
         return self._estimate()
 
     def correct(self, frame: Frame, pose: Pose) -> None:
         """Start again from a pose that is certain."""
-        unseen = self.state.phase in (Phase.HIDDEN, Phase.LOST)
-        method, gallery, _ = self._search.known if unseen else self._track.known
+        method, gallery, _ = self._track.known if self.state.phase.visible else self._search.known
+        moved = pose.box.overlap(self.expected.box) < SAME_TARGET
+        self._advance(frame, 0.0)
         descriptor = describe(frame, [pose])[0]
         self._verifier.distractors.forget(descriptor, pose)
-        gallery = gallery.adding(descriptor, self._parameters)
-        moved = pose.box.overlap(self.expected.box) < SAME_TARGET
-        self._begin(
-            frame, Snapshot(method.correct(frame, pose), gallery, pose), FIRST_TILES * moved
+        if moved:  # what was taken for the surroundings may have been the target
+            self._verifier.neighbours.clear()
+            self._scene.forget_background()
+        known = Snapshot(
+            method.correct(frame, pose), gallery.adding(descriptor, self._parameters), pose
         )
+        self._begin(frame, known, FIRST_TILES * moved)
 
     def _begin(self, frame: Frame, known: Snapshot, tiles: int) -> None:
         parameters = self._parameters
-        self.state, self.expected, self._absence, self._unseen = State(), known.pose, 0.0, 0.0
-        self._track = ShortTermTrack(known, 1.0, parameters.most_confidence, parameters)
-        self._motion = self._last_seen = Motion.starting(known.pose, parameters)
+        self.state = State()
+        self._start_track(frame, known, known.pose, 1.0, parameters.most_confidence)
         self._searches: dict[Phase, Search] = {}
+        self._markings = Markings(frame, known.pose, parameters)
         self._mining = Mining(self._verifier, parameters)
-        self._mine(frame, tiles)
+        self._scene.note(known.pose)
+        if self._settings.look_alikes:
+            self._mining.sweep(frame, known, tiles)
+
+    def _start_track(
+        self, frame: Frame, known: Snapshot, pose: Pose, strength: float, confidence: float
+    ) -> None:
+        self._track = ShortTermTrack(known, strength, confidence, self._parameters)
+        self._trail = Trail(pose, frame.size, self._settings.kalman, self._parameters)
+
+    def _advance(self, frame: Frame, elapsed: float) -> None:
+        self._scene.advance(frame)
+        self._trail.advance(self._scene.camera, elapsed)
+        self._verifier.advance(elapsed)
 
     @property
     def _search(self) -> Search:
         """Probation has its own, with an older snapshot than a doubt's."""
-        on_probation = self.state.phase is Phase.PROBATION
-        return self._searches[Phase.PROBATION if on_probation else Phase.DOUBTFUL]
+        return self._searches[Phase.PROBATION if self.state.phase.deferred else Phase.DOUBTFUL]
 
     def _keep_searches(self) -> None:
         """Open and close the searches that the state calls for. A new one inherits a closed one."""
         state, old = self.state, self._searches
         wanted = [Phase.PROBATION] * (state.resting is Phase.PROBATION)
-        wanted += [Phase.DOUBTFUL] * (state.phase is not state.resting)
-        spare = [search for phase, search in old.items() if phase not in wanted]
-        self._searches = {
-            phase: old.get(phase) or (spare.pop() if spare else self._new_search())
-            for phase in wanted
-        }
+        wanted += [Phase.DOUBTFUL] * (state.phase is not Phase.SURE and not state.phase.deferred)
+        if wanted != [*old]:
+            spare = [search for phase, search in old.items() if phase not in wanted]
+            self._searches = {
+                phase: old.get(phase) or (spare.pop() if spare else self._new_search())
+                for phase in wanted
+            }
 
     def _new_search(self) -> Search:
         return Search(self._track.earlier, self._verifier, self._settings, self._parameters)
@@ -129,9 +148,10 @@ class LongTermTracker:
                 return self._resume(frame)
 
     def _follow(self, frame: Frame, elapsed: float) -> Followed:
-        (method, gallery, last), state = self._track.known, self.state
-        guess = self._motion.guess(elapsed) if self._settings.kalman else last
-        observation = method.refine(frame, observe(method, frame, guess))
+        (method, gallery, last), state, trail = self._track.known, self.state, self._trail
+        observation = method.refine(frame, observe(method, frame, trail.guess(elapsed)))
+        if not self._markings.show_angle(frame, observation.pose):
+            observation = replace(observation, pose=observation.pose._replace(angle=last.angle))
         self._found = found = self._verifier.examine(frame, [observation], gallery)[0]
         self._track.weigh(found, state.verification if state.phase.in_doubt else 0.0)
         cues = found.cues._replace(strength=min(found.strength, 1.0))
@@ -140,38 +160,39 @@ class LongTermTracker:
             cues.log_odds(self._parameters.continuity),
             found.identity,
             found.strength,
-            self._absence,
+            trail.absence,
             pursuing=state.phase is not Phase.SURE and self._search.evidence > 0,
+            cut=self._scene.cut,
+            out=trail.is_out(found.pose),
+            leaving=self._track.confidence <= 0 and trail.leads_out(),
         )
 
-    def _advance(self, frame: Frame, motion: Motion) -> None:
-        self._track.learn(frame, self._found)
-        self._motion = motion
-        if self._track.confidence > 0:
-            self.expected, self._absence = motion.pose, 0.0
-            if self._found.strength > self._parameters.firm_match:
-                self._last_seen, self._unseen = motion, 0.0
+    def _learn(self, frame: Frame, elapsed: float) -> None:
+        found, track = self._found, self._track
+        crossing = self._verifier.neighbours.at(found.pose, self._parameters.crossing_reach)
+        track.learn(frame, found, remember=not crossing)
+        self._trail.extend(found.pose, elapsed, track.confidence > 0, found.strength)
 
     def _verify(self, frame: Frame) -> Verified:
-        found, search = self._found, self._search
-        self._find = second = search.inspect(frame, found.pose)
-        agrees = second.pose.distance(found.pose) < self._parameters.agreement * found.pose.side
-        if agrees and self.state.phase.in_doubt and second.identity > self._parameters.vouched:
+        found, search, parameters = self._found, self._search, self._parameters
+        self._find = self._second = second = search.inspect(frame, found.pose)
+        agrees = second.pose.distance(found.pose) < parameters.agreement * found.pose.side
+        if agrees and self.state.phase.in_doubt and second.identity > parameters.vouched:
             self._track.restore(second.strength)
-        return Verified(second.identity, agrees, found.identity, search.evidence > 0)
+        ownership = second.cues.log_odds(parameters.ownership)
+        return Verified(second.identity, agrees, found.identity, ownership, search.evidence > 0)
 
     def _look_elsewhere(self, frame: Frame) -> Searched:
-        phase, search = self.state.phase, self._search
+        phase, search, trail = self.state.phase, self._search, self._trail
         if phase.follows:
             origin = search.known.pose if phase is Phase.PROBATION else None
-            where = Whereabouts(self.expected, self._absence, self._found.pose, origin)
+            where = Whereabouts(trail.expected, trail.absence, self._found.pose, origin)
         else:
-            place = self._last_seen.carried(self._unseen * self._settings.kalman)
-            self.expected = search.known.pose.at(place.x, place.y)
-            where = Whereabouts(self.expected, self._absence)
+            trail.coast(search.known.pose)
+            where = Whereabouts(trail.expected, trail.absence, outside=phase is Phase.EXITED)
         search.advance(frame, where, TILES[phase], self._policy.bar(self.state))
         if not phase.follows:
-            search.miss(frame, self.expected)
+            search.miss(frame, trail.expected)
         if search.hypothesis:
             self._find = search.hypothesis.candidate
         return Searched(search.evidence)
@@ -181,22 +202,19 @@ class LongTermTracker:
         parameters, search = self._parameters, self._search
         self._found = found = self._find
         strength = min(max(found.strength, parameters.resumed_strength), 1.0)
-        confidence = parameters.resumed_confidence
-        self._track = ShortTermTrack(search.known, strength, confidence, parameters)
-        self._advance(frame, Motion.starting(found.pose, parameters))
+        self._start_track(frame, search.known, found.pose, strength, parameters.resumed_confidence)
+        self._learn(frame, 0.0)
         search.reset()
         return Resumed(found.identity)
 
-    def _mine(self, frame: Frame, tiles: int) -> None:
-        if self._settings.look_alikes:
-            self._mining.advance(frame, self._track.known, tiles)
-
     def _estimate(self) -> Estimate:
-        if self.state.phase.follows:
-            score = self._policy.score(self.state, self._track.confidence)
-            return Estimate(self._found.pose, score, self._found.observation.mask)
+        state = self.state
+        if state.phase.follows:
+            score = self._policy.score(state, self._track.confidence)
+            return Estimate(self._found.pose, score, self._found.observation.mask, state.retracted)
         if not (hypothesis := self._search.hypothesis):
-            return Estimate(self.expected, 0.0)
+            return Estimate(self.expected, 0.0, None, state.retracted)
         likely = hypothesis.odds > self._parameters.worth_reporting
         score = probability(min(hypothesis.odds + UNCONFIRMED, MOST_UNCONFIRMED))
-        return Estimate(hypothesis.candidate.pose if likely else self.expected, score)
+        guess = hypothesis.candidate.pose if likely else self.expected
+        return Estimate(guess, score, None, state.retracted)

@@ -1,13 +1,15 @@
 """The work of tracking one span, which can be stopped and taken up again."""
 
 from functools import partial
+from threading import Lock
 
 import numpy as np
 
 from keepsight.core.box import Box
+from keepsight.pipeline.hindsight import fill_gap, gaps_before_finds
 from keepsight.pipeline.join import join
-from keepsight.pipeline.runner import Runner
-from keepsight.project.rows import NO_SIGHTING, SCORE, VISIBLE, Row, Rows, blank_rows, mark_row
+from keepsight.pipeline.runner import Runner, Step
+from keepsight.project.rows import BOX, NO_SIGHTING, SCORE, Rows, blank_rows, mark_lost, mark_row
 from keepsight.project.spans import Span
 from keepsight.settings import Settings
 
@@ -23,7 +25,7 @@ class Pass:
         runner: The tracker, or None while it is in another process.
     """
 
-    def __init__(self, box: Box, frames: range, method: Settings, until_lost: bool) -> None:
+    def __init__(self, box: Box, frames: range, method: Settings, until_lost: bool = False) -> None:
         self.frames, self.method = frames, method
         self.rows = blank_rows(len(frames))
         self.rows[0] = mark_row(box)
@@ -35,11 +37,14 @@ class Pass:
     def remaining(self) -> range:
         return self.frames[self.taken :]
 
-    def record(self, rows: list[Row]) -> int:
-        if rows:
-            self.rows[self.taken : self.taken + len(rows)] = rows
-            self.taken += len(rows)
-        return len(rows)
+    def record(self, steps: list[Step]) -> int:
+        """Keep the rows, and date each loss back to where it began."""
+        for at, (row, retracted) in enumerate(steps, self.taken):
+            self.rows[at] = row
+            if retracted:
+                mark_lost(self.rows[max(at - retracted, 1) : at])
+        self.taken += len(steps)
+        return len(steps)
 
     def restart_if_broken(self) -> None:
         """Start again if an error has lost the runner, or left it out of step with the rows."""
@@ -48,31 +53,56 @@ class Pass:
 
 
 class SpanJob:
-    """A span's passes. `rows` and `done` may be read from any thread while it is being tracked."""
+    """A span's passes. It may be read from any thread while it is being tracked.
+
+    First there is a pass from each of its boxes. When those are done, there is a short one back
+    from each place where they found the target again.
+    """
 
     def __init__(self, span: Span, method: Settings) -> None:
-        self.span = span
+        self.span, self._method = span, method
         frames = range(span.first, span.last + 1)
         starts = (span.opening, frames), (span.closing, frames[::-1])
-        self.passes = [Pass(box, way, method, span.after_gone) for box, way in starts if box]
-        if len(span) <= len(self.passes):  # nothing but marks
-            for each in self.passes:
-                each.taken = len(span)
+        self._from_marks = [Pass(box, way, method) for box, way in starts if box]
+        if span.after_gone or len(span) <= len(self._from_marks):  # nothing but marks
+            for each in self._from_marks:
+                each.rows[1:], each.taken = NO_SIGHTING, len(span)
+        self._from_finds: list[Pass] | None = None
+        self._planning = Lock()
+
+    @property
+    def passes(self) -> list[Pass]:
+        with self._planning:
+            if self._from_finds is None and not any(each.remaining for each in self._from_marks):
+                self._from_finds = self._plan()
+            return self._from_marks + (self._from_finds or [])
 
     @property
     def done(self) -> bool:
-        return not any(each.remaining for each in self.passes)
+        tracked = not any(each.remaining for each in self._from_marks)  # before the others exist
+        return tracked and not any(each.remaining for each in self.passes)
 
     def rows(self) -> Rows:
         """A row for each frame of the span, as far as it has been tracked."""
-        done = self.done
-        rows, *others = (each.rows[:: each.frames.step].copy() for each in self.passes)
+        rows = self._joined()
+        for each in self._from_finds or ():
+            if not each.remaining:
+                way = np.subtract(each.frames, self.span.first)
+                rows[way] = fill_gap(rows[way], each.rows)
+        return rows
+
+    def _joined(self) -> Rows:
+        done = not any(each.remaining for each in self._from_marks)
+        rows, *others = (each.rows[:: each.frames.step].copy() for each in self._from_marks)
         if others and done and len(rows) > 2:
             return join(rows, others[0])
-        if others:
-            rows = np.where(np.isnan(rows[:, [SCORE]]), others[0], rows)
-        elif self.span.after_gone and rows[0, VISIBLE]:
-            # The tracker still sees something where the target is marked gone, and so cannot
-            # tell when it came back.
-            rows[:-1] = NO_SIGHTING
-        return rows
+        return np.where(np.isnan(rows[:, [SCORE]]), others[0], rows) if others else rows
+
+    def _plan(self) -> list[Pass]:
+        joined, passes = self._joined(), []
+        for each in self._from_marks:
+            rows = joined[:: each.frames.step]
+            for gap in gaps_before_finds(rows, each.rows):
+                box, frames = Box(*rows[gap.stop - 1, BOX].tolist()), each.frames[gap][::-1]
+                passes.append(Pass(box, frames, self._method, until_lost=True))
+        return passes

@@ -9,7 +9,7 @@ else may score well, and that is often why the second mark was made.
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsight.project.rows import ANGLE, SCORE, VISIBLE, Rows
+from keepsight.project.rows import ANGLE, SCORE, VISIBLE, Rows, runs_of
 
 SAME_PLACE = 0.5  # the furthest that two centres are apart, in sizes of the larger box
 FLICKER = 15  # frames; a fade runs on through a dispute that is no longer than this
@@ -22,12 +22,12 @@ def join(forward: Rows, backward: Rows) -> Rows:
     agreed = _agreement(forward, backward)
     share = np.zeros(count)  # of the backward pass
     fading = agreed.copy()
-    for start, stop in _runs(~agreed):
+    for start, stop in runs_of(~agreed):
         cut = _cut(forward[start:stop], backward[start:stop], start == 0, stop == count)
         share[start + cut : stop] = 1
         fading[start:stop] = start > 0 and stop < count and stop - start <= FLICKER
     side = share.copy()
-    for start, stop in _runs(fading):
+    for start, stop in runs_of(fading):
         before, after = max(start - 1, 0), min(stop, count - 1)
         ends = share[before], share[after] if stop < count else 1
         share[before : after + 1] = np.linspace(*ends, after - before + 1)
@@ -49,12 +49,6 @@ def join(forward: Rows, backward: Rows) -> Rows:
     elif joined[cut - 1 : cut + 1, VISIBLE].all():
         _bridge(joined, cut)
     return joined
-
-
-def _runs(flags: NDArray[np.bool_]) -> list[list[int]]:
-    """The start and stop of each run of true values."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return [*edges.reshape(-1, 2).tolist()]
 
 
 def _agreement(forward: Rows, backward: Rows) -> NDArray[np.bool_]:

@@ -22,6 +22,13 @@ class TimedFrame(NamedTuple):
     frame: Frame
 
 
+class Step(NamedTuple):
+    """A frame's row, and how many of the rows before it the tracker now takes back."""
+
+    row: Row
+    retracted: int = 0
+
+
 @dataclass
 class Runner:
     """Starts from `box` on the first of `frames`, which rise or fall and get used up."""
@@ -32,31 +39,32 @@ class Runner:
     until_lost: bool
     tracker: Tracker | None = None
 
-    def take(self, batch: Sequence[TimedFrame]) -> list[Row]:
-        """The rows for those of these consecutive frames that come next."""
-        rows: list[Row] = []
+    def take(self, batch: Sequence[TimedFrame]) -> list[Step]:
+        """The steps for those of these consecutive frames that come next."""
+        steps: list[Step] = []
         for number, time, frame in batch:
             if self.frames and number == self.frames[0]:
-                row = self._step(number, time * self.frames.step, frame)
-                gives_up = self.until_lost and not row[VISIBLE]
-                new = [NO_SIGHTING] * len(self.frames) if gives_up else [row]
-                rows += new
+                new = [self._step(number, time * self.frames.step, frame)]
+                if self.until_lost and not new[0].row[VISIBLE]:
+                    new += [Step(NO_SIGHTING)] * (len(self.frames) - 1)
+                steps += new
                 self.frames = self.frames[len(new) :]
         if not self.frames:
             self.tracker = None
-        return rows
+        return steps
 
-    def _step(self, number: int, time: float, frame: Frame) -> Row:
+    def _step(self, number: int, time: float, frame: Frame) -> Step:
         try:
             if self.tracker:
-                return sighting_row(self.tracker.update(frame, time))
+                sighting = self.tracker.update(frame, time)
+                return Step(sighting_row(sighting), sighting.retracted)
             self.tracker = Tracker(frame, self.box, self.method, time=time)
         except ValueError as error:
-            if not self.tracker:
+            if not (self.tracker or self.until_lost):
                 raise ValueError(f"frame {number}: {error}") from None
             log.warning("frame %d: %s", number, error)
-            return NO_SIGHTING
-        return mark_row(self.box)
+            return Step(NO_SIGHTING)
+        return Step(mark_row(self.box))
 
 
 def warm_up(method: Settings) -> None:

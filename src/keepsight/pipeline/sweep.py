@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import islice
+from itertools import cycle, islice
 from threading import Event
 
 from keepsight.pipeline.job import BACKWARD, FORWARD, Pass, SpanJob
@@ -36,9 +36,12 @@ def advance(
         workers: How many trackers run at once; by default one for each core.
         progress: Called now and then with the number of tracker steps that the jobs have had.
     """
-    stop = stop or Event()
-    passes = [each for job in jobs for each in job.passes]
-    for direction in directions:
+    stop, jobs, turns = stop or Event(), list(jobs), cycle(directions)
+    while not stop.is_set():  # finished passes may call for new ones, the other way
+        passes = [each for job in jobs for each in job.passes]
+        if not any(each.remaining and each.frames.step in directions for each in passes):
+            return
+        direction = next(turns)
         going = [each for each in passes if each.remaining and each.frames.step == direction]
         before, due = sum(each.taken for each in passes), _steps_left(going)
         with closing(WorkerPool(going, workers, stop)) as pool:

@@ -77,7 +77,11 @@ class Tracking:
             for marked in marks.objects
         }
         self.jobs = [job for jobs in self._jobs_of.values() for job in jobs]
-        self.steps = sum(len(each.frames) for job in self.jobs for each in job.passes)
+
+    @property
+    def steps(self) -> int:
+        """Of all the passes so far. It grows a little where a target is found again."""
+        return sum(len(each.frames) for job in self.jobs for each in job.passes)
 
     @property
     def done(self) -> bool:

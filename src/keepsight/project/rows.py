@@ -10,6 +10,7 @@ Row = tuple[float, ...]
 Rows = NDArray[np.float64]
 BOX, ANGLE, SCORE, VISIBLE = slice(0, 4), 4, 5, 6
 NO_SIGHTING = (np.nan,) * 5 + (0.0, 0.0)
+DOUBTFUL, RETRACTED = 0.7, 0.3  # the highest scores of a box to check, and of one taken back
 
 
 def blank_rows(count: int) -> Rows:
@@ -25,3 +26,14 @@ def mark_row(box: Box, angle: float = 0.0) -> Row:
 
 def sighting_row(sighting: Sighting) -> Row:
     return *sighting.box, sighting.angle, sighting.score, sighting.visible
+
+
+def mark_lost(rows: Rows) -> None:
+    """Keep the boxes of these rows only as guesses."""
+    rows[:, SCORE], rows[:, VISIBLE] = np.minimum(rows[:, SCORE], RETRACTED), 0
+
+
+def runs_of(flags: NDArray[np.bool_]) -> list[list[int]]:
+    """The start and stop of each run of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [*edges.reshape(-1, 2).tolist()]

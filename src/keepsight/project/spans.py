@@ -19,7 +19,8 @@ class Span:
     Attributes:
         opening: The box on frame `first`, from which a tracker runs forward.
         closing: The box on frame `last`, from which a tracker runs backward.
-        after_gone: Frame `first` is marked "gone from here".
+        after_gone: Frame `first` is marked "gone from here", so nothing is tracked. It is a span
+            all the same, because stored tracks may have boxes in it.
     """
 
     first: int

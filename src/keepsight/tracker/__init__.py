@@ -95,7 +95,7 @@ class Tracker:
             score > 0.5,
         )
         mask = estimate.mask if visible else None
-        self.sighting = Sighting(box, (a, b, c, d), angle, score, visible, mask)
+        self.sighting = Sighting(box, (a, b, c, d), angle, score, visible, estimate.retracted, mask)
         return self.sighting
 
 

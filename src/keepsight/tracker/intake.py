@@ -1,6 +1,8 @@
 """Makes a stream of frames uniform for one tracker: in size, in levels and in time."""
 
 import math
+from collections import deque
+from statistics import median
 
 import numpy as np
 
@@ -8,13 +10,15 @@ from keepsight.core.box import Pose
 from keepsight.core.frame import Frame, Image, Levels
 from keepsight.features.sampling import sample
 
+RECENT = 9  # frames whose levels count
+LATER_STRAYS = 0.05  # the share of a later frame that may lie past each level
 LONGEST_GAP = 30.0  # usual intervals; after a longer pause, motion predicts no more
 
 
 class Intake:
     def __init__(self) -> None:
         self._size: tuple[int, int] | None = None
-        self._levels: dict[str, Levels] = {}
+        self._levels: dict[str, tuple[Levels, deque[Levels]]] = {}
         self._time: float | None = None
         self._interval = 0.0
 
@@ -25,7 +29,7 @@ class Intake:
         if frame.size != self._size:
             frame = frame.stretched_to(self._size)
         if frame.mixing is None:
-            frame = frame.with_levels(*self._widen_levels(frame))
+            frame = frame.with_levels(*self._levels_for(frame))
         return frame
 
     def elapse(self, time: float | None) -> float:
@@ -45,13 +49,22 @@ class Intake:
         self._interval *= min(max(intervals, 0.5), 2) ** 0.1
         return intervals
 
-    def _widen_levels(self, frame: Frame) -> Levels:
-        """Black and white are the extremes so far, so that a dark frame still looks dark."""
-        kind, seen = frame.planes[0].dtype.str, frame.measure_levels()
-        if seen:
-            black, white = self._levels.get(kind, seen)
-            self._levels[kind] = min(black, seen[0]), max(white, seen[1])
-        return self._levels.get(kind, (0.0, 1.0))
+    def _levels_for(self, frame: Frame) -> Levels:
+        """Those of the first frame, widened to what most of the last few frames need.
+
+        So a dark frame still looks dark, and an odd one or a small hot spot changes nothing.
+        """
+        kind = frame.planes[0].dtype.str
+        seen = (
+            frame.measure_levels(LATER_STRAYS) if kind in self._levels else frame.measure_levels()
+        )
+        if seen and seen[0] < seen[1]:
+            self._levels.setdefault(kind, (seen, deque([seen] * RECENT, RECENT)))[1].append(seen)
+        if kind not in self._levels:
+            return seen or (0.0, 1.0)
+        (black, white), recent = self._levels[kind]
+        blacks, whites = zip(*recent, strict=True)
+        return min(black, median(blacks)), max(white, median(whites))
 
 
 def check_finite(frame: Frame, target: Pose) -> None:

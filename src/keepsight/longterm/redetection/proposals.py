@@ -22,12 +22,14 @@ class Whereabouts(NamedTuple):
     Attributes:
         followed: A place that is being followed, and so need not be found.
         origin: A place that the target has left further behind than the followed one has.
+        outside: Whether it has left by an edge.
     """
 
     expected: Pose
     absence: float
     followed: Pose | None = None
     origin: Pose | None = None
+    outside: bool = False
 
 
 class Proposals:
@@ -69,7 +71,7 @@ class Proposals:
         spread = expected.side * (
             parameters.sweep_spread + parameters.sweep_widening * where.absence
         )
-        due = self._sweep.visit(tiles, expected, spread, parameters.sweep_anywhere)
+        due = self._sweep.visit(tiles, expected, spread, parameters.sweep_anywhere, where.outside)
         return [match for tile in due for match in method.scan(frame, tile)]
 
     def _boxed(self, edge_boxes: EdgeBoxes, frame: Frame, expected: Pose) -> list[Pose]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
+from keepsight.longterm.border import depth
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.redetection.proposals import Proposals, Whereabouts
 from keepsight.longterm.snapshot import Snapshot
@@ -66,7 +67,7 @@ class Search:
         if not found:
             self.reset()
             return
-        weighed = [Hypothesis(c, c.identity + self._proposals.prior(c.pose, where)) for c in found]
+        weighed = [Hypothesis(c, c.identity + self._prior(frame, c, where)) for c in found]
         last, self.hypothesis = self.hypothesis, max(weighed, key=lambda each: each.odds)
         place = self.hypothesis.candidate.pose
         if last is None or place.distance(last.candidate.pose) > place.side:
@@ -79,6 +80,24 @@ class Search:
         if where.origin and where.followed:
             # A track that a cover caught stays where it was, and the target goes on.
             self.evidence *= place.distance(where.origin) >= where.followed.distance(where.origin)
+
+    def _prior(self, frame: Frame, found: Candidate, where: Whereabouts) -> float:
+        """The log odds of a place. Among twins, only one that continues the motion will do."""
+        parameters, pose = self._parameters, found.pose
+        miss = pose.distance(where.expected) / (parameters.twin_gate * pose.side)
+        continues = math.exp(-0.5 * miss**2 - where.absence / parameters.twin_memory)
+        odds = -parameters.twin_weight * self._verifier.twin_match(found) * (1 - continues)
+        if not where.outside:
+            return odds + self._proposals.prior(pose, where)
+        return odds if self._is_entering(pose, frame.size) else odds - parameters.not_entering
+
+    def _is_entering(self, pose: Pose, frame_size: tuple[int, int]) -> bool:
+        """Whether it is by an edge when first seen, and moves inward from then on."""
+        parameters, inside = self._parameters, depth(pose, frame_size)
+        last = self.hypothesis.candidate.pose if self.hypothesis and self.evidence else None
+        if last and self._is_near(pose, last):
+            return inside > depth(last, frame_size) + parameters.inward
+        return parameters.out < inside < parameters.by_edge
 
     def _clutter_rise(self, runners_up: list[float]) -> float:
         """How much the bar rises where other things in the picture also score well."""
@@ -113,13 +132,15 @@ class Search:
         best = self._proposals.next(frame, self.known.method, where, tiles)[:SIFTED]
         sifted = self._verifier.sift(frame, best, self.known.gallery)
         for candidate in sifted:
+            if candidate.cues.neighbour:
+                self._verifier.neighbours.keep_up(candidate.descriptor, candidate.pose)
             if candidate.cues.distractor > self._parameters.moving_distractor:
                 self._verifier.distractors.keep_up(candidate.descriptor, candidate.pose)
         return [candidate.pose for candidate in sorted(sifted, key=self._promise, reverse=True)]
 
     def _promise(self, rough: Candidate) -> float:
         """A rough place is off by a cell or two, so its histograms count for more than usual."""
-        looks = rough.strength, *rough.similarity, rough.cues.distractor
+        looks = rough.strength, *rough.similarity, rough.cues.distractor, rough.cues.background
         return sum(map(operator.mul, looks, self._parameters.promise), 0.0)
 
     def _is_possible(self, pose: Pose, followed: Pose | None) -> bool:

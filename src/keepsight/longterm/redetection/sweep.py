@@ -33,19 +33,24 @@ class Sweep:
         self._due = np.ones(len(self._tiles))
         self.unvisited = len(self._tiles)
 
-    def visit(self, count: int, expected: Pose, spread: float, anywhere: float) -> list[Pose]:
+    def visit(
+        self, count: int, expected: Pose, spread: float, anywhere: float, rim: bool = False
+    ) -> list[Pose]:
         """The target's pose at the centre of each of the tiles that are most due.
 
         A tile grows due at the rate `anywhere`, and up to 1 faster near the expected place.
+        With `rim`, the frame's outermost tiles count as near.
         """
-        x, y, _, likelihood = self._tiles.T
+        x, y, _, likelihood, outermost = self._tiles.T
         nearness = np.exp(((x - expected.x) ** 2 + (y - expected.y) ** 2) * (-0.5 / spread**2))
-        self._due += likelihood * (anywhere + nearness)
+        self._due += likelihood * (
+            anywhere + (np.maximum(nearness, outermost) if rim else nearness)
+        )
         chosen = np.argsort(-self._due, kind="stable")[:count]
         self._due[chosen] = 0
         self.unvisited -= count
         tiles = self._tiles[chosen].tolist()
-        return [self._like.at(x, y).scaled(zoom, zoom) for x, y, zoom, _ in tiles]
+        return [self._like.at(x, y).scaled(zoom, zoom) for x, y, zoom, *_ in tiles]
 
 
 def _fits(pose: Pose, frame_size: tuple[int, int]) -> bool:
@@ -54,8 +59,11 @@ def _fits(pose: Pose, frame_size: tuple[int, int]) -> bool:
 
 
 def _grid(frame_size: tuple[int, int], tile: Pose, zoom: float, likelihood: float) -> np.ndarray:
+    """A row for each tile: x, y, zoom, likelihood, and 1 if it is at an edge of the frame."""
     centres = []
     for length, step in zip(frame_size, tile.box[2:], strict=True):
         count = min(math.ceil(length / step), MOST_ACROSS)
         centres.append((np.arange(count) + 0.5) * length / count)
-    return np.stack(np.meshgrid(*centres, zoom, likelihood), -1).reshape(-1, 4)
+    tiles = np.stack(np.meshgrid(*centres, zoom, likelihood, 1.0), -1)
+    tiles[1:-1, 1:-1, ..., -1] = 0
+    return tiles.reshape(-1, 5)

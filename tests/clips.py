@@ -29,6 +29,10 @@ def number_of(image):
     return sum(int(row[int((bit + 0.5) * width / BITS)] > 128) << bit for bit in range(BITS))
 
 
+def numbers(pictures):
+    return [number_of(picture.image()) for picture in pictures]
+
+
 def moving_square(count=30, size=(160, 120), side=24, start=(20, 30), step=(2, 1), hidden=()):
     """RGB frames of a patterned square that crosses a faint texture, and its true boxes."""
     width, height = size
@@ -61,6 +65,7 @@ def write_video(
     sound=False,
     container_format=None,
     container_options=None,
+    tags=None,
 ):
     """Encode RGB frames. `times` are in seconds; a player turns by `rotation` anticlockwise."""
     if options is None and codec == "libx264":
@@ -73,6 +78,7 @@ def write_video(
     times = np.arange(len(frames)) / fps if times is None else times
     with av.open(f"file:{path}", "w", container_format, container_options=container_options) as out:
         stream = out.add_stream(codec, fps, options, time_base=tick)
+        out.metadata.update(tags or {})
         encoder = stream.codec_context
         encoder.height, encoder.width = frames[0].shape[:2]
         encoder.pix_fmt, encoder.time_base, encoder.thread_count = pix_fmt, tick, 1

@@ -1,11 +1,13 @@
 """Enough about a video to notice that marks are being used on another one."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from keepsight.core.atomic import PathLike
+from keepsight.core.tiff_layout import TIFF_FAULTS, TIFF_SUFFIXES, layout_of
 
 # Parts of the marks format: stored digests depend on them.
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -33,14 +35,36 @@ class VideoStamp:
                 f"the marks were drawn on {self.name or 'a video'} at {self.width}x{self.height}, "
                 f"but {video} is {frame_size[0]}x{frame_size[1]}"
             )
-        if self.digest and self.digest != _digest(Path(video)):
+        if not self.digest or self.digest == _digest(Path(video)):
+            return
+        if self.digest == _digest_of_bytes(Path(video)):
             raise ValueError(
-                f"the marks were drawn on {self.name}, and {video} has other contents; "
-                'if it shows the same frames, delete "digest" from the marks file'
+                f"the marks count each page of {video} as a frame, but its frames are now time "
+                "points, without thumbnails and with their channels and slices together; give "
+                'each mark the number of its time point, and delete "digest" from the marks file'
             )
+        raise ValueError(
+            f"the marks were drawn on {self.name}, and {video} has other contents; "
+            'if it shows the same frames, delete "digest" from the marks file'
+        )
 
 
 def _digest(path: Path) -> str:
+    """A stack whose frames are not its pages has a digest of its own.
+
+    The first release numbered pages, so its marks and stored tracks mean other pictures there.
+    """
+    digest = _digest_of_bytes(path)
+    if path.suffix.lower() in TIFF_SUFFIXES:
+        from tifffile import TiffFile
+
+        with suppress(*TIFF_FAULTS), TiffFile(path) as tiff:
+            if not layout_of(tiff).frames_are_pages:
+                return f"{digest}-t"
+    return digest
+
+
+def _digest_of_bytes(path: Path) -> str:
     """Hash the start, middle and end of a file, or of a folder's first image."""
     if path.is_dir():
         images = (

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from keepsight.video import open_video
-from tests.clips import add_tone, number_of, numbered, write_video
+from tests.clips import add_tone, number_of, numbered, numbers, write_video
 
 COUNT = 40
 FRAMES = numbered(COUNT)
@@ -37,10 +37,6 @@ KINDS = {
     "plain.wmv": {"codec": "wmv2"},
     "plain.gif": {"codec": "gif", "pix_fmt": "rgb8"},
 }
-
-
-def numbers(pictures):
-    return [number_of(picture.image()) for picture in pictures]
 
 
 def packets_of(path):
@@ -230,3 +226,51 @@ def test_any_range_in_either_direction(plain, start, stop, chunk):
 def test_a_frame_past_the_end_is_refused(plain):
     with pytest.raises(ValueError, match="frames 0 to 39, not 40"):
         plain.picture(COUNT)
+
+
+@pytest.mark.parametrize("name", ["palette.avi", "palette.mov"])
+@pytest.mark.parametrize("changes", [False, True])
+def test_a_palette_outlasts_a_seek(tmp_path, name, changes):
+    greys = np.column_stack([np.full(256, 255), *[np.arange(256)] * 3]).astype(np.uint8)
+    with av.open(tmp_path / name, "w") as out:
+        stream = out.add_stream("rawvideo", 25, width=160, height=96, pix_fmt="pal8")
+        for number, pixels in enumerate(FRAMES[..., 1]):
+            turned = changes and name.endswith("avi") and 10 <= number < 30
+            planes = (255 - pixels, greys[::-1].copy()) if turned else (pixels.copy(), greys)
+            out.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "pal8")))
+    with open_video(tmp_path / name) as video:
+        for index in (20, 35, 5, 12, 9, 30):
+            assert np.array_equal(video.picture(index).rgb()[..., 1], FRAMES[index, ..., 1])
+        assert numbers(video.pictures_backward()) == list(range(COUNT))[::-1]
+
+
+def phone_clip(folder, tag, **more):
+    options = {"movflags": "use_metadata_tags"}
+    tags = {"com.android.capture.fps": tag}
+    return write_video(folder / "phone.mp4", FRAMES, container_options=options, tags=tags, **more)
+
+
+@pytest.mark.parametrize(
+    ("tag", "played", "filmed"),
+    [
+        ("240.000000", 30, 240),
+        ("120", 30, 120),
+        ("0.5", 30, 0.5),  # a time lapse
+        ("240", 200, 200),  # stored at its true speed
+        ("30", 15, 15),  # in poor light
+        *((tag, 30, 30) for tag in ("0", "-240", "nan", "inf", "fast")),
+    ],
+)
+def test_a_phones_filmed_rate_is_used_and_told(tmp_path, caplog, tag, played, filmed):
+    caplog.set_level("INFO")
+    video = open_video(phone_clip(tmp_path, tag, fps=played))
+    assert video.times == pytest.approx(np.arange(COUNT) / filmed, abs=1e-6)
+    assert video.play_rate == pytest.approx(played)
+    assert (f"filmed at {filmed} frames a second" in caplog.text) == (filmed != played)
+
+
+def test_slow_motion_keeps_a_dropped_frames_gap_and_yields_to_a_given_rate(tmp_path):
+    places = np.delete(np.arange(COUNT + 1), 7)
+    path = phone_clip(tmp_path, "240", times=places / 30)
+    assert open_video(path).times == pytest.approx(places / 240)
+    assert open_video(path, 100).times == pytest.approx(np.arange(COUNT) / 100)

@@ -3,6 +3,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageColor
 
 from keepsight.project.palette import colour_of
@@ -100,6 +101,16 @@ def test_a_folder_plays_at_its_given_rate_and_slow_motion_stays_slow(tmp_path):
     assert reviewed(tracks_on(tmp_path / "images", fps=5))[1] == pytest.approx([0, 0.2, 0.4])
     video = write_video(tmp_path / "a.mp4", numbered(3))
     assert reviewed(tracks_on(video, fps=240))[1] == pytest.approx([0, 0.04, 0.08])
+
+
+def test_a_gap_in_images_is_kept_and_a_time_lapse_is_sped_up(tmp_path):
+    (tmp_path / "images").mkdir()
+    for name, pixels in zip((1, 2, 5), numbered(3), strict=True):
+        Image.fromarray(pixels).save(tmp_path / "images" / f"{name}.png")
+    assert reviewed(tracks_on(tmp_path / "images", fps=5))[1] == pytest.approx([0, 0.2, 0.8])
+    about = {"axes": "TYXS", "finterval": 600}
+    tifffile.imwrite(tmp_path / "a.tif", numbered(3), imagej=True, metadata=about)
+    assert reviewed(tracks_on(tmp_path / "a.tif"))[1] == pytest.approx([0, 0.1, 0.2], abs=0.001)
 
 
 def write_with_beep(path, times, beep, codec, gap):

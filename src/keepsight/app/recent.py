@@ -7,6 +7,7 @@ and a tracker that starts there need not do that again.
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,8 @@ class _KeptFirst:
 
     def read(self, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
         while start < stop and (picture := self.kept.get(start)):
-            yield start, picture.pixels
+            if not picture.stands_in:
+                yield start, picture.pixels
             start += 1
         if start < stop:
             yield from self.rest.read(start, stop)
@@ -41,7 +43,8 @@ class RecentVideo(Video):
     def __init__(self, source: Video) -> None:
         first = source.picture(0)
         super().__init__(source.path, source.filmed_fps, first.pixels)
-        self.pixel_aspect = source.pixel_aspect
+        self._first = first  # so that pictures are shown as the source's are
+        self.pixel_aspect, self.has_clock = source.pixel_aspect, source.has_clock
         self._source = source
         self._room = min(max(KEPT_BYTES // first.nbytes, 4), MOST_KEPT)
         self._kept: dict[int, Picture] = {}
@@ -52,6 +55,14 @@ class RecentVideo(Video):
     @property
     def play_times(self) -> NDArray[np.float64]:
         return self._source.play_times
+
+    @cached_property
+    def times(self) -> NDArray[np.float64]:
+        return self._source.times
+
+    @property
+    def play_rate(self) -> float:
+        return self._source.play_rate
 
     def quick_frames(self) -> list[int]:
         """Some frames, at least `NEARBY` apart, that are decoded without any other."""

@@ -4,10 +4,12 @@ import math
 from pathlib import Path
 
 from keepsight.core.atomic import PathLike
+from keepsight.core.tiff_layout import TIFF_SUFFIXES
 from keepsight.video.file import VideoFile
+from keepsight.video.folder import Folder
 from keepsight.video.picture import Picture
 from keepsight.video.source import Video
-from keepsight.video.stills import STACK_SUFFIXES, Stills
+from keepsight.video.stack import Stack
 
 __all__ = ["Picture", "Video", "open_video"]
 
@@ -16,7 +18,7 @@ def open_video(path: PathLike, fps: float | None = None, *, threads: int = 0) ->
     """Open a video file, a folder of images or a TIFF stack.
 
     Args:
-        fps: The rate at which it was filmed, where that is not the rate at which it plays.
+        fps: The rate at which it was filmed, in place of what the file says.
         threads: For each decoder; 0 suits them to the machine.
     """
     path = Path(path)
@@ -26,6 +28,8 @@ def open_video(path: PathLike, fps: float | None = None, *, threads: int = 0) ->
         raise FileNotFoundError(f"{path}: no such file or folder")
     if not (path.is_dir() or path.is_file()):
         raise ValueError(f"{path}: a pipe or a device can be read only once; use keepsight live")
-    if path.is_dir() or path.suffix.lower() in STACK_SUFFIXES:
-        return Stills(path, fps)
+    if path.is_dir():
+        return Folder(path, fps)
+    if path.suffix.lower() in TIFF_SUFFIXES:
+        return Stack(path, fps)
     return VideoFile(path, fps, threads)

@@ -10,10 +10,10 @@ from av.video.reformatter import ColorRange, Colorspace
 from PIL import Image, ImageColor, ImageDraw
 
 from keepsight.core.box import Point
+from keepsight.video.colour import BT601, BT709, BT2020, UNSPECIFIED
 from keepsight.video.picture import PLANAR_YUV, Picture
 
-# H.273 matrix coefficients, as streams are tagged with them: the shares of red and blue in luma.
-BT709, BT601, BT2020 = 1, 6, 9
+# The shares of red and blue in luma.
 _LUMA_SHARES = {BT709: (0.2126, 0.0722), BT601: (0.299, 0.114), BT2020: (0.2627, 0.0593)}
 _HIGH_DEFINITION = 720
 
@@ -21,7 +21,10 @@ _HIGH_DEFINITION = 720
 class Canvas:
     """An upright 8-bit 4:2:0 picture of limited range. Coordinates are those of its luma."""
 
-    def __init__(self, planes: Sequence[Image.Image], matrix: int) -> None:
+    def __init__(
+        self, planes: Sequence[Image.Image], matrix: int, tags: tuple[int, int] = (BT709, BT709)
+    ) -> None:
+        self._tags = tags  # primaries and transfer, whose numbers for BT.709 are its matrix's
         self.size = planes[0].size
         self.matrix = matrix
         self._planes = planes
@@ -31,7 +34,8 @@ class Canvas:
     def of(cls, picture: Picture, size: tuple[int, int]) -> Self:
         """A copy of the picture, scaled to `size`, whose sides must be even."""
         pixels, orientation = picture.pixels, picture.display.orientation
-        if isinstance(pixels, np.ndarray) or orientation.tilt or not _is_yuv(pixels):
+        needs_rgb = orientation.tilt or picture.display.colour
+        if isinstance(pixels, np.ndarray) or needs_rgb or not _is_yuv(pixels):
             rgb = VideoFrame.from_ndarray(picture.rgb(size), "rgb24")
             return cls(_planes_of(to_yuv(rgb)), BT709)
         frame = pixels
@@ -43,7 +47,8 @@ class Canvas:
                 src_color_range=ColorRange.JPEG if full_range else ColorRange.MPEG,
                 dst_color_range=ColorRange.MPEG,
             )
-        return cls([orientation.turn_image(plane) for plane in _planes_of(frame)], _matrix(pixels))
+        planes = [orientation.turn_image(plane) for plane in _planes_of(frame)]
+        return cls(planes, _matrix(pixels), (pixels.color_primaries, pixels.color_trc))
 
     def fill(self, left: float, top: float, right: float, bottom: float, colour: str) -> None:
         for pen, step, value in zip(self._pens, (1, 2, 2), _yuv(colour, self.matrix), strict=True):
@@ -67,6 +72,7 @@ class Canvas:
         packed = np.frombuffer(b"".join(plane.tobytes() for plane in self._planes), np.uint8)
         frame = VideoFrame.from_numpy_buffer(packed.reshape(-1, self.size[0]), "yuv420p")
         frame.colorspace = self.matrix
+        frame.color_primaries, frame.color_trc = self._tags
         return frame
 
 
@@ -87,7 +93,7 @@ def _matrix(frame: VideoFrame) -> int:
     """The frame's own matrix or, where it names none, the one that players assume."""
     if frame.colorspace in _LUMA_SHARES:
         return frame.colorspace
-    untagged = frame.colorspace == 2
+    untagged = frame.colorspace == UNSPECIFIED
     return BT709 if untagged and min(frame.width, frame.height) >= _HIGH_DEFINITION else BT601
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -71,8 +72,9 @@ def read_packets(container: InputContainer, stream: av.VideoStream) -> Iterator[
 
 def decode_packets(stream: av.VideoStream, packets: Iterable[Packet]) -> Iterator[av.VideoFrame]:
     """Decode to the end, passing over packets that the decoder refuses."""
-    for packet in packets:
-        with suppress(av.FFmpegError):
+    for packet in chain(packets, [None]):
+        try:
             yield from stream.decode(packet)
-    with suppress(av.FFmpegError):
-        yield from stream.decode(None)
+        except av.FFmpegError as error:
+            if isinstance(error, MemoryError):  # no fault of the packet's
+                raise

@@ -1,5 +1,6 @@
 """Decode any range of a file's frames, exactly."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from itertools import chain
@@ -40,6 +41,8 @@ class Decoder:
 
     def read(self, start: int, stop: int) -> Generator[tuple[int, Pixels], None, None]:
         packets = self._packets_for(start)
+        if self._index.palettes:
+            packets = self._with_palettes(packets)
         if self._stream.codec_context.name == "h264":
             packets = self._hurried(packets, start)
         for decoded in decode_packets(self._stream, packets):
@@ -97,6 +100,14 @@ class Decoder:
             if at >= wanted:
                 return chain([packet], packets) if at == wanted else None
         return None
+
+    def _with_palettes(self, packets: Iterator[Packet]) -> Iterator[Packet]:
+        """A container sends a palette only when it changes, so a seek passes over it."""
+        counts, palettes = zip(*self._index.palettes.items(), strict=True)
+        for packet in packets:
+            if sent := bisect_right(counts, packet.pts or 0):
+                packet.set_sidedata(palettes[sent - 1])
+            yield packet
 
     def _hurried(self, packets: Iterator[Packet], start: int) -> Iterator[Packet]:
         """Have the decoder skip those frames before `start` on which no other frame depends."""

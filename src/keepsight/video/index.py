@@ -17,6 +17,7 @@ from typing import NamedTuple
 import av
 import numpy as np
 from av.container import InputContainer
+from av.packet import PacketSideData
 from numpy.typing import NDArray
 
 from keepsight.video.container import Packet, decode_packets, open_stream, read_packets
@@ -45,6 +46,7 @@ class Index:
         keyframes: Where decoding can start, in order.
         key_frames: The frame of each keyframe.
         landmarks: The count of each keyframe's packet, by `fingerprint`, to tell where a seek led.
+        palettes: By count, the palette that a packet brings for itself and those after it.
     """
 
     times: NDArray[np.float64]
@@ -52,6 +54,7 @@ class Index:
     keyframes: list[Keyframe]
     key_frames: NDArray[np.int64]
     landmarks: dict[tuple[int | None, int], int]
+    palettes: dict[int, PacketSideData]
 
     def keyframes_up_to(self, frame: int) -> int:
         return int(np.searchsorted(self.key_frames, frame, "right"))
@@ -70,7 +73,7 @@ def stamped(packets: Iterable[Packet], counts: Iterable[int]) -> Iterator[Packet
 def build_index(path: Path) -> Index:
     """Read through the file's packets. They are decoded only if their timestamps will not do."""
     stamps, hidden = array("d"), []
-    keyframes, landmarks = [], {}
+    keyframes, landmarks, palettes = [], {}, {}
     with open_stream(path) as (container, stream):
         in_decoding_order = container.format.name in DECODING_ORDER_FORMATS
         for count, packet in enumerate(read_packets(container, stream)):
@@ -78,6 +81,8 @@ def build_index(path: Path) -> Index:
             stamps.append(np.nan if stamp is None else stamp)
             if packet.is_discard:
                 hidden.append(count)
+            if packet.has_sidedata("palette"):
+                palettes[count] = packet.get_sidedata("palette")
             if packet.is_keyframe and packet.pos is not None:
                 keyframes.append(Keyframe(count, packet.pos, packet.pts or 0))
                 landmarks[fingerprint(packet)] = count
@@ -102,7 +107,7 @@ def build_index(path: Path) -> Index:
     frame_of[order] = np.arange(len(order))
     keyframes = [keyframe for keyframe in keyframes if frame_of[keyframe.packet] >= 0]
     key_frames = frame_of[[keyframe.packet for keyframe in keyframes]]
-    return Index(times, frame_of, keyframes, key_frames, landmarks)
+    return Index(times, frame_of, keyframes, key_frames, landmarks, palettes)
 
 
 def _is_cut_off(

@@ -1,6 +1,7 @@
 """One picture of a video: a `Frame` for trackers and an image for people."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,7 +12,9 @@ from av.video.reformatter import ColorRange, Colorspace
 from numpy.typing import NDArray
 from PIL import Image
 
-from keepsight.core.frame import Frame, check_size
+from keepsight.core.frame import Frame, Levels, check_size
+from keepsight.video.colour import Colour
+from keepsight.video.levels import levels_of
 from keepsight.video.orientation import Orientation
 
 Pixels = VideoFrame | NDArray[Any]
@@ -24,29 +27,41 @@ class Display:
 
     Attributes:
         size: Upright width and height. A later picture of another size is scaled to it.
-        levels: The values shown as black and white, for pixels deeper than 8 bits.
+        colour: How to show its colours, where a plain conversion would be wrong.
+        levels: Gives the readings that are shown as black and white. It is called only when some
+            are shown, as it reads other frames. With None, each picture has its own levels.
     """
 
     size: tuple[int, int]
     orientation: Orientation
-    levels: tuple[float, float]
+    colour: Colour | None
+    levels: Callable[[], Levels | None]
 
     @classmethod
-    def of(cls, first: Pixels) -> Self:
+    def of(cls, first: Pixels, levels: Callable[[], Levels | None] = lambda: None) -> Self:
         orientation = Orientation.of(first) if isinstance(first, VideoFrame) else Orientation()
         size = orientation.turn_size(_size_of(first))
         check_size(*size)
-        deep = _is_measured(first)
-        return cls(size, orientation, _levels(_as_array(first)) if deep else (0, 255))
+        colour = Colour.of(first) if isinstance(first, VideoFrame) else None
+        return cls(size, orientation, colour, levels)
 
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """Frame number `index` of a video, as it was decoded."""
+    """Frame number `index` of a video, as it was decoded.
+
+    Attributes:
+        stands_in: Whether that frame cannot be read, so that these are another one's pixels.
+    """
 
     index: int
     pixels: Pixels
     display: Display
+    stands_in: bool = False
+
+    def __post_init__(self) -> None:
+        if self.display.colour and isinstance(self.pixels, VideoFrame):
+            self.display.colour.untag(self.pixels)
 
     @property
     def frame(self) -> Frame:
@@ -87,10 +102,14 @@ class Picture:
 
     def _stored_rgb(self, size: tuple[int, int]) -> NDArray[Any]:
         pixels = self.pixels
-        if isinstance(pixels, VideoFrame) and not _is_measured(pixels):
+        if (readings := readings_in(pixels)) is not None:
+            pixels = _to_bytes(readings, self.display.levels() or levels_of([readings]))
+        if isinstance(pixels, VideoFrame):
+            if self.display.colour:
+                return self.display.colour.to_rgb(pixels, size)
             how = "AREA" if size[0] < pixels.width else None
             return pixels.reformat(*size, "rgb24", interpolation=how).to_ndarray()
-        array = _resize(_to_bytes(_as_array(pixels), self.display.levels), size)
+        array = _resize(pixels, size)
         return array if array.ndim == 3 else np.dstack([array] * 3)
 
     @property
@@ -106,11 +125,11 @@ def _size_of(pixels: Pixels) -> tuple[int, int]:
     return pixels.width, pixels.height
 
 
-def _is_measured(pixels: Pixels) -> bool:
-    """Whether the pixels are an instrument's readings, which may fill little of their range."""
+def readings_in(pixels: Pixels) -> NDArray[Any] | None:
+    """The pixels, if they are an instrument's readings, which may fill little of their range."""
     if isinstance(pixels, np.ndarray):
-        return bool(pixels.dtype != np.uint8)
-    return pixels.format.name.startswith("gray1")
+        return None if pixels.dtype == np.uint8 else pixels
+    return _as_array(pixels) if pixels.format.name.startswith("gray1") else None
 
 
 def _plane_view(plane: VideoPlane, bits: int) -> NDArray[Any]:
@@ -129,17 +148,8 @@ def _as_array(pixels: Pixels) -> NDArray[Any]:
     return pixels.to_ndarray(format="rgb48le" if deep else "rgb24")
 
 
-def _levels(array: NDArray[Any]) -> tuple[float, float]:
-    values = array[np.isfinite(array)]
-    if values.size and values.min() < values.max():
-        return float(values.min()), float(values.max())
-    return 0.0, 65535.0 if array.dtype.kind in "iu" else 1.0
-
-
-def _to_bytes(array: NDArray[Any], levels: tuple[float, float]) -> NDArray[np.uint8]:
-    if array.dtype == np.uint8:
-        return array
-    black, white = levels
+def _to_bytes(array: NDArray[Any], levels: Levels | None) -> NDArray[np.uint8]:
+    black, white = levels or (0, 1 if array.dtype.kind == "f" else 65535)
     scaled = (array.astype(np.float32) - black) * (255 / (white - black))
     return np.nan_to_num(scaled).clip(0, 255).round().astype(np.uint8)
 

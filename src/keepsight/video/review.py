@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from av import VideoFrame
+from numpy.typing import NDArray
 
 from keepsight.core.atomic import PathLike, atomic_write, check_destination
 from keepsight.project.tracks import Tracks
@@ -13,10 +14,11 @@ from keepsight.video.canvas import Canvas
 from keepsight.video.encode import write_mp4
 from keepsight.video.overlay import Overlay
 from keepsight.video.sound import sound_between
-from keepsight.video.source import Video
+from keepsight.video.source import Stills, Video
 from keepsight.video.tracked import open_tracked
 
 LONGEST_SIDE = 4096  # what browsers' decoders can be relied on to play
+TIME_LAPSE_FPS = 10  # for images that were taken over a second apart
 SUFFIXES = (".mp4", ".m4v", ".mov")
 
 
@@ -31,9 +33,7 @@ def render(
     if not len(tracks.frames):
         raise ValueError(f"cannot write {path}: no frame was tracked")
     with open_tracked(tracks) as video, atomic_write(path) as draft:
-        times = video.play_times if video.has_clock else np.arange(len(video)) / tracks.frame_rate
-        last_step = times[-1] - times[-2] if len(times) > 1 else 1 / tracks.frame_rate
-        times = np.append(times, times[-1] + last_step)[[*tracks.frames, tracks.frames[-1] + 1]]
+        times = _shown_times(video, tracks)
         sound = sound_between(video.path, *(video.start_time + times[[0, -1]]))
         times -= times[0]
         frames = zip(_drawn(video, tracks, progress), times[:-1], times[1:], strict=True)
@@ -49,19 +49,25 @@ def check_review(path: PathLike, *inputs: PathLike | None) -> None:
         raise ValueError(f"{path}: the review video is an MP4 file, so end its name in .mp4")
 
 
+def _shown_times(video: Video, tracks: Tracks) -> NDArray[np.float64]:
+    """When each tracked frame is shown, and when the last one ends."""
+    if isinstance(video, Stills):
+        times = np.append(tracks.times, tracks.times[-1] + 1 / video.fps)
+        return times if video.fps >= 1 else times * video.fps / TIME_LAPSE_FPS
+    times = video.play_times
+    last_step = times[-1] - times[-2] if len(times) > 1 else 1 / tracks.frame_rate
+    return np.append(times, times[-1] + last_step)[[*tracks.frames, tracks.frames[-1] + 1]]
+
+
 def _drawn(
     video: Video, tracks: Tracks, progress: Callable[[int], object] | None
 ) -> Iterator[VideoFrame]:
     size = _shown_size(video)
     overlay = Overlay(tracks, size)
     for position, index in enumerate(tracks.frames.tolist()):
-        picture = video.picture(index)
-        canvas = Canvas.of(picture, size)
+        canvas = Canvas.of(video.picture(index), size)
         overlay.draw(canvas, position)
-        frame = canvas.to_frame()
-        if isinstance(source := picture.pixels, VideoFrame):
-            frame.color_primaries, frame.color_trc = source.color_primaries, source.color_trc
-        yield frame
+        yield canvas.to_frame()
         if progress:
             progress(position + 1)
 

@@ -7,14 +7,16 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsight.video.picture import Display, Picture, Pixels
+from keepsight.core.frame import Levels
+from keepsight.video.levels import levels_of, sampled_frames
+from keepsight.video.picture import Display, Picture, Pixels, readings_in
 
 DEFAULT_FPS = 30.0
 BACKWARD_BYTES = 128 * 2**20  # of decoded pictures, held while they are handed out in reverse
@@ -39,7 +41,7 @@ class Video(ABC):
         size: Width and height of the upright picture, in stored pixels.
         pixel_aspect: The width of an upright pixel over its height.
         start_time: When frame 0 is shown, in seconds on the clock of the file's sound.
-        has_clock: False for images, which carry no times.
+        has_clock: False for images that carry no times.
     """
 
     pixel_aspect = Fraction(1)
@@ -51,7 +53,7 @@ class Video(ABC):
         self.path = path
         self.filmed_fps = fps
         try:
-            self._first = Picture(0, first, Display.of(first))
+            self._first = Picture(0, first, Display.of(first, cache(self._measure_levels)))
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         self.size = self._first.display.size
@@ -144,6 +146,11 @@ class Video(ABC):
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def _measure_levels(self) -> Levels | None:
+        with closing(self._open_reader()) as reader:
+            sample = (each for n in sampled_frames(len(self)) for _, each in reader.read(n, n + 1))
+            return levels_of(each for each in map(readings_in, sample) if each is not None)
+
     def _check_index(self, index: int) -> None:
         if not 0 <= index < len(self):
             raise ValueError(f"{self.path} has frames 0 to {len(self) - 1}, not {index}")
@@ -165,7 +172,7 @@ class Video(ABC):
             self._report_damage(index, "cannot be read, so the frame before it stands in")
             if previous is None:
                 previous = self._readable_before(index)
-            yield Picture(index, previous, self._first.display)
+            yield Picture(index, previous, self._first.display, stands_in=True)
 
     def _readable_before(self, index: int) -> Pixels:
         with closing(self._open_reader()) as reader:
@@ -179,3 +186,43 @@ class Video(ABC):
         if self._damaged.isdisjoint((index - 1, index, index + 1)):
             log.warning("%s: frame %d (%.2f s) %s", self.path, index, self.times[index], what)
         self._damaged.add(index)
+
+
+class Stills(Video):
+    """Images, each of which is read alone. They play at the rate at which they were taken.
+
+    Args:
+        places: Each image's time, in frame intervals.
+        times: Seconds, where the images state them. Otherwise `fps` or 30 a second applies.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        fps: float | None,
+        places: NDArray[np.int64],
+        times: NDArray[np.float64] | None = None,
+    ) -> None:
+        self.path, self.has_clock = path, times is not None
+        self._rate = fps or DEFAULT_FPS
+        self.times = places / self._rate if times is None else times
+        with closing(self._open_reader()) as reader:
+            first = next(reader.read(0, len(places)), None)
+        if first is None:
+            raise self._refusal()
+        super().__init__(path, fps, first[1])
+
+    @property
+    def play_times(self) -> NDArray[np.float64]:
+        return self.times
+
+    @property
+    def play_rate(self) -> float:
+        return super().play_rate if self.has_clock else self._rate
+
+    @abstractmethod
+    def _refusal(self) -> ValueError:
+        """Why not one image can be read."""
+
+    def _entry_point(self, index: int) -> int:
+        return index

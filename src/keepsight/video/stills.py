@@ -1,104 +1,26 @@
-"""A folder of images, or the pages of a TIFF stack, as a video."""
+"""Which images of a folder are its frames, and where each stands in time, by their names."""
 
 import logging
 import re
-import warnings
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import closing, suppress
-from itertools import count
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageOps
 
 from keepsight.stamp import IMAGE_SUFFIXES
-from keepsight.video.picture import Pixels
-from keepsight.video.source import DEFAULT_FPS, Reader, Video
 
-STACK_SUFFIXES = {".tif", ".tiff"}
-UNREADABLE = (OSError, EOFError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError)
-OTHER_BYTE = {";16B": ";16L", ";16L": ";16B", ";16N": ";16B"}
+_DATE = r"(?:19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d(?:[-_. t:hm]?\d+)*"
+_CLOCK = r"\d\d?[-_.:h][0-5]\d[-_.:m][0-5]\d(?:[-_.s]\d+)?"
+FIELD = re.compile(rf"({_DATE}|{_CLOCK}(?!\d)|\d+(?:\.\d+)?)")  # a date or a time is one number
+SPARSEST = 100  # numbers to an image; sparser ones are not a count of frames
 
 log = logging.getLogger("keepsight")
 
 
-class Stills(Video):
-    """Images have no clock, so they play at `fps`, or at 30 frames a second."""
-
-    has_clock = False
-
-    def __init__(self, path: Path, fps: float | None) -> None:
-        self.path, self.files = path, image_files(path) if path.is_dir() else []
-        length = len(self.files) or _count_pages(path)
-        with closing(self._open_reader()) as reader:
-            first = next(reader.read(0, length), None)
-        self._play_times = np.arange(length) / (fps or DEFAULT_FPS)
-        if first is None:
-            raise _refusal(self.files[0] if self.files else path)
-        super().__init__(path, fps, first[1])
-
-    @property
-    def play_times(self) -> NDArray[np.float64]:
-        return self._play_times
-
-    def _entry_point(self, index: int) -> int:
-        return index
-
-    def _open_reader(self) -> Reader:
-        return _Folder(self.files) if self.files else _Pages(self.path)
-
-
-class _Folder:
-    def __init__(self, files: list[Path]) -> None:
-        self._files = files
-
-    def read(self, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
-        for index in range(start, stop):
-            with closing(_Pages(self._files[index])) as pages:
-                read = [(index, pixels) for _, pixels in pages.read(0, 1)]
-            yield from read
-
-    def close(self) -> None:
-        """No file stays open."""
-
-
-class _Pages:
-    """The pages of one file. It stays open, as finding a page means walking all before it."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._images: dict[str, ImageFile.ImageFile] = {}
-
-    def read(self, start: int, stop: int) -> Iterator[tuple[int, Pixels]]:
-        """Upright, grey or RGB, at full depth."""
-        for page in range(start, stop):
-            with suppress(*UNREADABLE):
-                image = self._at(page, "high bytes")
-                deep = image.format != "BMP" and ";16" in str(image.tile[:1])
-                pixels = _upright_array(image)
-                if deep and pixels.ndim == 3:
-                    pixels = pixels.astype(np.uint16) << 8 | _low_bytes(self._at(page, "low bytes"))
-                yield page, pixels
-
-    def close(self) -> None:
-        for image in self._images.values():
-            image.close()
-
-    def _at(self, page: int, purpose: str) -> ImageFile.ImageFile:
-        image = self._images.get(purpose)
-        if image is None or image.tell() == page:  # a page that is loaded cannot be loaded again
-            if image:
-                image.close()
-            image = self._images[purpose] = Image.open(self._path)
-        image.seek(page)
-        return image
-
-
 def image_files(folder: Path) -> list[Path]:
-    """The folder's images in natural order, without those that stray from its numbering."""
+    """The folder's one series of images in natural order, without those that stray from it."""
     files = [
         file
         for file in folder.iterdir()
@@ -109,16 +31,43 @@ def image_files(folder: Path) -> list[Path]:
         hint = f"; are they in a folder inside it, such as {below[0]}?" if below else ""
         raise ValueError(f"{folder}: the folder holds no images{hint}")
     files.sort(key=_natural_key)
-    patterns = [re.sub(r"\d+", "0", file.stem.casefold()) for file in files]
-    sizes = Counter(patterns)
-    if 2 * max(sizes.values()) <= len(files):
+    sizes = Counter(map(_pattern, files))
+    strays = {file for file in files if sizes[_pattern(file)] == 1}
+    if 2 * len(strays) > len(files):  # named by words or hashes
         return files
-    strays = {file for file, pattern in zip(files, patterns, strict=True) if sizes[pattern] == 1}
-    if not strays or len(files) == 1:
-        return files
-    message = "%s: ignoring %d not numbered like the other images, such as %s"
-    log.warning(message, folder, len(strays), min(strays).name)
-    return [file for file in files if file not in strays]
+    if strays and 2 * max(sizes.values()) > len(files):
+        message = "%s: ignoring %d not numbered like the other images, such as %s"
+        log.warning(message, folder, len(strays), min(strays).name)
+        files = [file for file in files if file not in strays]
+    if pair := _from_two_series(files):
+        raise ValueError(
+            f"{folder}: the folder mixes series of images, such as {pair[0].name} and "
+            f"{pair[1].name}; put the series to be tracked in a new folder"
+        )
+    return files
+
+
+def places_in_time(files: list[Path]) -> NDArray[np.int64]:
+    """Each image's time in frame intervals. A gap in their numbers is a gap in time."""
+    steps = np.array([after - before for before, after in pairwise(_counter(files))], float)
+    if not steps.size or steps.min() <= 0:
+        return np.arange(len(files))
+    # Every fifth frame of a video, or a clock in milliseconds, steps by more than one.
+    steps = (steps / np.median(steps[steps < 1.5 * steps.min()])).round()
+    if steps.max() > 1:
+        gap = int(np.argmax(steps > 1))
+        where = f"{files[gap].name} and {files[gap + 1].name}"
+        if steps.sum() > SPARSEST * len(files):
+            message = "%s: the numbers jump, as between %s; taking the images as evenly spaced"
+            log.warning(message, files[0].parent, where)
+            return np.arange(len(files))
+        message = "%s: %d images are missing, first between %s; the others keep their true times"
+        log.warning(message, files[0].parent, steps.sum() - len(steps), where)
+    return np.cumsum([0, *steps]).astype(np.int64)
+
+
+def _pattern(file: Path) -> str:
+    return re.sub(r"\d+", "0", file.stem.casefold())
 
 
 def _natural_key(file: Path) -> tuple[list[int | str], str]:
@@ -126,49 +75,33 @@ def _natural_key(file: Path) -> tuple[list[int | str], str]:
     return [int(part) if part.isdecimal() else part for part in parts], file.name
 
 
-def _refusal(path: Path) -> ValueError:
-    """Why this image cannot be read."""
-    try:
-        with Image.open(path) as image:
-            image.load()
-    except Image.DecompressionBombError:
-        return ValueError(f"{path}: it is over {2 * (Image.MAX_IMAGE_PIXELS or 0):,} pixels")
-    except UNREADABLE as error:
-        return ValueError(f"{path}: not an image that can be read: {error}")
-    return ValueError(f"{path}: its kind of pixels cannot be read")
+def _from_two_series(files: list[Path]) -> tuple[Path, Path] | None:
+    """Two images that show a mix. In one series, some number tells all the images apart."""
+    names = [FIELD.split(file.stem.casefold()) for file in files]
+    pair, most = (files[0], files[-1]), 0
+    for at in range(1, min(map(len, names)), 2):
+        for file, name in zip(files, names, strict=True):
+            if name[at - 1] != names[0][at - 1]:
+                return files[0], file
+        numbers = [name[at].lstrip("0") for name in names]
+        counts = Counter(numbers)
+        if len(counts) == len(files):
+            return None
+        if len(counts) > most:
+            [(repeated, _)] = counts.most_common(1)
+            twins = [
+                file for file, number in zip(files, numbers, strict=True) if number == repeated
+            ]
+            pair, most = (twins[0], twins[1]), len(counts)
+    return pair
 
 
-def _count_pages(path: Path) -> int:
-    pages = 0
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as stack:
-            for pages in count(1):
-                stack.seek(pages)
-    except EOFError:
-        pass
-    except UNREADABLE:
-        if not pages:
-            raise _refusal(path) from None
-        log.warning("%s: the file is cut off after frame %d", path, pages - 1)
-    return pages
-
-
-def _upright_array(image: Image.Image) -> NDArray[Any]:
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I;16"):
-        return np.asarray(image).astype(np.uint16, copy=False)
-    if image.mode in ("I", "F"):
-        return np.asarray(image, np.float32)
-    return np.asarray(image if image.mode in ("L", "RGB") else image.convert("RGB"))
-
-
-def _low_bytes(image: ImageFile.ImageFile) -> NDArray[Any]:
-    """Pillow keeps the high byte of 16-bit colour. Told the other byte order, it keeps the low."""
-
-    def swapped(argument: Any) -> Any:
-        if isinstance(argument, str):
-            return re.sub(";16[BLN]", lambda order: OTHER_BYTE[order[0]], argument)
-        return (swapped(argument[0]), *argument[1:])
-
-    image.tile = [tile._replace(args=swapped(tile.args)) for tile in image.tile]
-    return _upright_array(image)
+def _counter(files: list[Path]) -> list[int]:
+    """The first number that differs between the names, unless it is a date or a time of day."""
+    for digits in zip(*(re.findall(r"\d+", file.stem) for file in files), strict=False):
+        numbers = list(map(int, digits))
+        if len(set(numbers)) > 1:
+            # 120059 is followed by 120100, and 20240131 by 20240201.
+            like_a_clock = len(digits[0]) >= 6 and all(number % 100 < 60 for number in numbers)
+            return [] if like_a_clock and numbers[0] // 100 != numbers[-1] // 100 else numbers
+    return []

@@ -19,7 +19,9 @@ from keepsight.cli.live import print_lines
 from keepsight.pipeline.live import Command, LiveTrackers
 from keepsight.pipeline.runner import warm_up
 from keepsight.settings import Correlation
+from keepsight.video.connection import Address
 from keepsight.video.live import LiveSource
+from keepsight.video.receiver import Receiver
 
 SENDER = """
 import av, sys, time
@@ -43,7 +45,7 @@ def main(seconds, objects):
         pipe = f"{folder}/video"
         os.mkfifo(pipe)
         with subprocess.Popen([sys.executable, "-c", SENDER, video(seconds), pipe]):
-            source = LiveSource(pipe)
+            source = LiveSource(Receiver(Address(pipe)))
             for arrival in source.arrivals(threading.Event()):
                 print_lines(trackers, arrival, lines)
                 delays.append(1000 * (time.perf_counter() - arrival.decoded_at))

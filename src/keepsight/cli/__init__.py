@@ -8,8 +8,13 @@ from typing import Annotated
 
 import typer
 
-from keepsight.cli import batch, demo, evaluate, live, open, track
+from keepsight.cli import batch, compile, demo, evaluate, live, open, snapshot, track
 from keepsight.cli.console import say, show_log
+
+OUT_OF_MEMORY = (
+    "out of memory. Each object's tracker needs its own, and so does each worker: "
+    "track fewer objects at a time, or give --workers 1"
+)
 
 app = typer.Typer(pretty_exceptions_enable=False)
 
@@ -18,8 +23,10 @@ app.command()(demo.demo)
 app.command()(open.open)
 app.command()(track.track)
 app.command()(live.live)
+app.command()(snapshot.snapshot)
 app.command()(batch.batch)
 app.command()(evaluate.evaluate)
+app.command()(compile.compile)
 
 
 def _show_version(wanted: bool) -> None:
@@ -51,6 +58,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             status = app(list(arguments) or ["--help"], "keepsight", standalone_mode=False)
     except typer.TyperException as error:
         return _fail(error.format_message(), 2)
+    except MemoryError as error:
+        error.__traceback__ = None  # it holds on to the trackers
+        return _fail(OUT_OF_MEMORY)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         return _fail(f"{place}{error.strerror or error}")

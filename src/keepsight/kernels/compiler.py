@@ -7,11 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
@@ -20,6 +21,35 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # All of fastmath but the promise that no NaN occurs: frames may hold some.
 _FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 _OPTIONS = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+cache_failures: list[str] = []  # why kernels were not kept, so that the next run compiles again
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's cache, which here never stops a run: what cannot be loaded is compiled again."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except MemoryError:
+            raise
+        except Exception:  # a power cut leaves empty or torn files, which fail in many ways
+            self._forget()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except (OSError, EOFError, UnpicklingError) as error:
+            self._forget()  # or the index could point at an older file of the same name
+            cause = f"{self.cache_path}: {getattr(error, 'strerror', None) or error}"
+            if not cache_failures:
+                logging.getLogger("keepsight").warning("compiled kernels are not kept in %s", cause)
+            cache_failures.append(cause)
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            Path(self._cache_file._index_path).unlink()
 
 
 @cache
@@ -36,8 +66,10 @@ def kernel(function: Function) -> Function:
     # numba keys its cache on the name and the kernel's own file, not on the files it draws on.
     function.__qualname__ += f"_{_fingerprint():08x}"
     compiled = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # no writable folder anywhere: compile in each process
-        compiled.enable_caching()
+    try:
+        compiled._cache = _Cache(function)
+    except RuntimeError:
+        cache_failures.append("no folder for them is writable")
     return cast(Function, compiled)
 
 

@@ -71,8 +71,8 @@ class Colour(NamedTuple):
         """An untagged frame as an ordinary screen should show it, scaled to `size`."""
         how = Interpolation.AREA | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
         if self.matrix in (YCGCO, CONSTANT_LUMINANCE):
-            full = ColorRange.JPEG
-            planes = frame.reformat(*size, "yuv444p", interpolation=how, dst_color_range=full)
+            limited = ColorRange.MPEG
+            planes = frame.reformat(*size, "yuv444p", interpolation=how, dst_color_range=limited)
             signal = np.dstack(list(planes.to_ndarray()))
         else:
             signal = frame.reformat(*size, "rgb24", interpolation=how).to_ndarray()
@@ -85,7 +85,7 @@ def _table(colour: Colour) -> ImageFilter.Color3DLUT:
     signal = np.stack(np.meshgrid(steps, steps, steps, indexing="ij")[::-1], -1).reshape(-1, 3)
     if colour.matrix in (YCGCO, CONSTANT_LUMINANCE):
         decode = _from_ycgco if colour.matrix == YCGCO else _from_constant_luminance
-        signal = decode(*(signal - (0, 128 / 255, 128 / 255)).T)
+        signal = decode(*((255 * signal - (16, 128, 128)) / (219, 224, 224)).T)
     to_light = {PQ: _pq_light, HLG: _hlg_light}.get(ColorTrc(colour.transfer))
     light = to_light(signal.clip(0, 1)) / PAPER_WHITE if to_light else _power(signal, GAMMA)
     light = light @ np.transpose(_TO_BT709.get(colour.primaries, np.eye(3)))

@@ -7,11 +7,18 @@ from pathlib import Path
 import av
 from av.video.reformatter import ColorRange
 
+from keepsight.core.atomic import PathLike
 from keepsight.video.sound import RATE
 
+SUFFIXES = (".mp4", ".m4v", ".mov")
 TICK = Fraction(1, 90_000)
 # With B-frames, MP4 gets the length of a video of uneven frames wrong.
 _X264 = {"preset": "ultrafast", "crf": "22", "bf": "0"}
+
+
+def check_mp4_name(path: PathLike) -> None:
+    if Path(path).suffix.lower() not in SUFFIXES or Path(path).is_dir():
+        raise ValueError(f"{path}: the video will be an MP4 file, so end its name in .mp4")
 
 
 def write_mp4(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 from av import VideoFrame
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from keepsight.core.atomic import PathLike, atomic_write, check_destination
 from keepsight.project.tracks import Tracks
 from keepsight.video.canvas import Canvas
-from keepsight.video.encode import write_mp4
+from keepsight.video.encode import check_mp4_name, write_mp4
 from keepsight.video.overlay import Overlay
 from keepsight.video.sound import sound_between
 from keepsight.video.source import Stills, Video
@@ -19,7 +18,6 @@ from keepsight.video.tracked import open_tracked
 
 LONGEST_SIDE = 4096  # what browsers' decoders can be relied on to play
 TIME_LAPSE_FPS = 10  # for images that were taken over a second apart
-SUFFIXES = (".mp4", ".m4v", ".mov")
 
 
 def render(
@@ -45,8 +43,7 @@ def render(
 def check_review(path: PathLike, *inputs: PathLike | None) -> None:
     """Refuse now a path that `render` would refuse later, or that is one of the `inputs`."""
     check_destination(path, *inputs)
-    if Path(path).suffix.lower() not in SUFFIXES or Path(path).is_dir():
-        raise ValueError(f"{path}: the review video is an MP4 file, so end its name in .mp4")
+    check_mp4_name(path)
 
 
 def _shown_times(video: Video, tracks: Tracks) -> NDArray[np.float64]:

@@ -200,3 +200,21 @@ def test_shared_frames_keep_their_values_and_strides(kinds, step, turns):
             assert (number, time) == (7, 0.5)
             assert np.array_equal(copy.planes, frame.planes)
             assert np.array_equal(copy.layout[:, 1:], frame.layout[:, 1:])
+
+
+@needs_linux
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_more_objects_than_a_memory_limit_allows_end_in_one_line(tmp_path, workers):
+    Marks.from_boxes({str(number): TRUTH[0] for number in range(10_000)}).save(tmp_path / "m.json")
+    write_video(tmp_path / "clip.mp4", FRAMES)
+    program = (
+        "import psutil, resource, sys; from keepsight.cli import main;"
+        "main(['track', 'clip.mp4', '--box', '20,30,24,24', '-o', 'one.csv']);"
+        "resource.setrlimit(resource.RLIMIT_AS, [psutil.Process().memory_info().vms + 2**29] * 2);"
+        "sys.exit(main(['track', 'clip.mp4', '--marks', 'm.json', '--workers', sys.argv[1]]))"
+    )
+    command = sys.executable, "-c", program, workers
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith("error: out of memory")
+    assert "Traceback" not in result.stderr

@@ -10,6 +10,8 @@ from contextlib import ExitStack, suppress
 from threading import Event
 from typing import Any, TypeVar
 
+import numpy as np
+
 from keepsight.core.processes import local_processes
 from keepsight.pipeline.job import Pass
 from keepsight.pipeline.runner import Runner, TimedFrame, warm_up
@@ -20,6 +22,7 @@ ENVIRONMENT = {
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # loky would replace a process that holds many trackers
     "PYTHONSAFEPATH": "1",  # a script in the working folder must not stand in for a module
 }
+HEADROOM_PER_TRACKER, MOST_HEADROOM = 2**21, 2**27  # bytes, which are asked for and not touched
 
 Answer = TypeVar("Answer")
 
@@ -50,6 +53,7 @@ class Worker:
         steps = 0
         for each in passes:
             if each.remaining and not self._stop.is_set():
+                _check_headroom(len(passes))
                 steps += each.record(self._recall(each).take(batch))
         return steps
 
@@ -88,6 +92,11 @@ class Worker:
             raise ChildProcessError("a tracking process was ended: is memory short?") from error
 
 
+def _check_headroom(trackers: int) -> None:
+    """Under a memory limit, raise MemoryError here, before native code reaches it and crashes."""
+    np.empty(min(trackers * HEADROOM_PER_TRACKER, MOST_HEADROOM), np.uint8)
+
+
 # What follows runs in the process, which keeps the runners between batches.
 _runners: dict[int, Runner] = {}
 
@@ -99,6 +108,7 @@ def _load_kernels(method: Settings) -> None:
 
 
 def _admit(key: int, runner: Runner) -> None:
+    _check_headroom(len(_runners))
     _runners[key] = runner
 
 
@@ -106,6 +116,7 @@ def _take(keys: list[int], batch: SharedBatch) -> list[Any]:
     for finished in _runners.keys() - keys:
         del _runners[finished]
     frames = [frame.view(batch.memory) for frame in batch.frames]
+    _check_headroom(len(keys))
     return [_runners[key].take(frames) for key in keys]
 
 

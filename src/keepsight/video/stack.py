@@ -65,10 +65,11 @@ class Stack(Stills):
         notes = {
             f"{channels} channels as colours": channels > 1,
             f"the brightest of {slices} slices": slices > 1,
-            f"{1 / self.fps:g} s apart, as the file states": self.has_clock,
         }
         if said := [note for note, holds in notes.items() if holds]:
             log.info("%s: %d frames; %s", self.path, len(self), "; ".join(said))
+        if self.has_clock:
+            log.info("%s: a frame every %g s, as the file states", self.path, 1 / self.fps)
         for what in layout.left_out:
             log.warning("%s: leaving out %s", self.path, what)
         if layout.cut_off:

@@ -251,7 +251,7 @@ def test_a_camera_is_asked_for_its_size_and_rate(
         ("0", "--size 720p", "such as 1280x720"),
         ("0", "--rate 0", "above 0"),
         ("clip.ts", "--rate 30", "not a camera"),
-        ("clip.ts", "--record clip.ts", "replace the input"),
+        ("clip.ts", "--record clip.ts", "already there"),
         ("clip.ts", "--record kept.gif", ".mp4"),
     ],
 )
@@ -265,11 +265,10 @@ def test_what_cannot_be_had_is_refused(
     assert cause in messages
 
 
-def test_a_source_without_frames_leaves_an_earlier_recording(live, tmp_path):
-    (tmp_path / "kept.mp4").write_text("earlier")
+def test_a_source_without_frames_leaves_no_recording(live, tmp_path):
     with serving("tcp", sending(b"")) as address:
         assert live(address, *BOX, "--record", str(tmp_path / "kept.mp4"))[0] == 1
-    assert (tmp_path / "kept.mp4").read_text() == "earlier"
+    assert not list(tmp_path.glob("*.mp4"))
 
 
 def test_tracking_outlasts_a_recording_that_fails(live, stream, tmp_path, monkeypatch):

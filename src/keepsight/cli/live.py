@@ -70,7 +70,9 @@ def live(
 
     address = parse_address(source, size, rate)
     if record:
-        check_destination(record, source if address.is_file else None, commands)
+        if record.exists():
+            raise ValueError(f"{record} is already there; a recording replaces nothing")
+        check_destination(record)
         check_mp4_name(record)
     objects = parse_objects(boxes or [], labels or [], 0)
     marks = Marks(objects, parse_settings(method or "correlation"), fps=fps)

@@ -1,6 +1,6 @@
 """Many jobs at once, in local processes or on a Dask cluster."""
 
-from keepsight.batch.runner import Outcome
+from keepsight.batch.dispatcher import Outcome
 from keepsight.batch.tracking import track_batch
 
 __all__ = ["Outcome", "track_batch"]

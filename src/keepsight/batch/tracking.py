@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from keepsight.batch.dispatcher import Dispatcher, Outcome, Progress
 from keepsight.batch.executors import Workers
 from keepsight.batch.jobs import read_jobs
-from keepsight.batch.runner import Outcome, Progress, Runner
 from keepsight.batch.task import Task, file_fingerprint, fingerprint
 from keepsight.core.atomic import PathLike
 from keepsight.project.marks import Marks
@@ -33,8 +33,8 @@ def track_batch(
     outcome = Outcome()
     tasks = list(_tasks(Path(jobs), Path(folder).resolve(), settings, outcome))
     Path(folder).mkdir(parents=True, exist_ok=True)
-    with Runner(workers, progress) as runner:
-        runner.run(tasks, outcome)
+    with Dispatcher(workers, progress) as dispatcher:
+        dispatcher.run(tasks, outcome)
     return outcome
 
 

@@ -54,7 +54,7 @@ def evaluate(
 
 
 def _by_name(methods: list[str], folders: list[str]) -> dict[str, str | Path]:
-    from keepsight.evaluation.entrants import default_name
+    from keepsight.evaluation.trackers import default_name
 
     named: dict[str, str | Path] = {}
     for text, kind in [(text, str) for text in methods] + [(text, Path) for text in folders]:

@@ -9,24 +9,24 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from keepsight.batch.dispatcher import Dispatcher, Outcome, Progress
 from keepsight.batch.executors import Workers
-from keepsight.batch.runner import Outcome, Progress, Runner
 from keepsight.batch.task import Task, describe, fingerprint
 from keepsight.core.atomic import PathLike, atomic_write
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.datasets import Entry, find_clips
-from keepsight.evaluation.entrants import (
-    Contestant,
-    Entrant,
-    Methods,
-    folder_name,
-    gather_entrants,
-    own_code,
-)
 from keepsight.evaluation.onepass import record
 from keepsight.evaluation.report import clip_figures, draw_clip, write_report
 from keepsight.evaluation.results import ResultFolder, read_run, result_path
 from keepsight.evaluation.scores import Scores, Trial, summarise
+from keepsight.evaluation.trackers import (
+    Compared,
+    Methods,
+    TrackerUnderTest,
+    folder_name,
+    gather_trackers,
+    own_code,
+)
 
 Trials = dict[str, dict[str, Trial]]  # by method, then by clip
 
@@ -68,15 +68,15 @@ def evaluate(
         report: Whether to write index.html and the figures.
         progress: Called with tasks ended and their total: for the runs, then for the figures.
     """
-    entrants = gather_entrants(methods)
+    trackers = gather_trackers(methods)
     entries = find_clips(Path(dataset), [only] if isinstance(only, str) else only)
     output = Path(folder).resolve()
     output.mkdir(parents=True, exist_ok=True)
-    with Runner(workers, progress) as runner:
+    with Dispatcher(workers, progress) as dispatcher:
         outcome = Outcome()
         clips = list(_read_clips(entries, outcome))
-        runner.run(list(_run_tasks(entrants, clips, output)), outcome)
-        trials = _comparable(_read_trials(entrants, clips, output, outcome))
+        dispatcher.run(list(_run_tasks(trackers, clips, output)), outcome)
+        trials = _comparable(_read_trials(trackers, clips, output, outcome))
         if not trials:
             raise ValueError("nothing to score: no clip was finished by every method")
         summary = {name: summarise(list(own.values())) for name, own in trials.items()}
@@ -91,7 +91,7 @@ def evaluate(
                 log.warning("%s is left from an earlier run", output / "index.html")
             return Evaluation(summary, outcome, None)
         drawn = Outcome()
-        runner.run([_figure_task(trials, clip, output / "figures") for clip in clips], drawn)
+        dispatcher.run([_figure_task(trials, clip, output / "figures") for clip in clips], drawn)
     outcome.failures |= drawn.failures
     title = Path(dataset).resolve().name
     write_report(output / "index.html", title, summary, clips, outcome.failures)
@@ -106,30 +106,30 @@ def _read_clips(entries: Sequence[Entry], outcome: Outcome) -> Iterator[Clip]:
             outcome.fail(entry.name, describe(error))
 
 
-def _run_tasks(entrants: Mapping[str, Entrant], clips: list[Clip], output: Path) -> Iterator[Task]:
+def _run_tasks(trackers: Mapping[str, Compared], clips: list[Clip], output: Path) -> Iterator[Task]:
     # The longest first, so that no worker is left with one at the end.
     for clip in sorted(clips, key=lambda clip: -len(clip.frames)):
         given = (clip.fingerprint, clip.truth[0].tolist())
-        for name, entrant in entrants.items():
-            if isinstance(entrant, Contestant):
+        for name, tracker in trackers.items():
+            if isinstance(tracker, TrackerUnderTest):
                 path = _own_result(output, name, clip)
-                work = partial(record, entrant, clip, path)
+                work = partial(record, tracker, clip, path)
                 yield Task(
-                    _run_name(name, clip), path, fingerprint(entrant.fingerprint, given), work
+                    _run_name(name, clip), path, fingerprint(tracker.fingerprint, given), work
                 )
 
 
 def _read_trials(
-    entrants: Mapping[str, Entrant], clips: list[Clip], output: Path, outcome: Outcome
+    trackers: Mapping[str, Compared], clips: list[Clip], output: Path, outcome: Outcome
 ) -> Trials:
-    trials: Trials = {name: {} for name in entrants}
-    for name, entrant in entrants.items():
+    trials: Trials = {name: {} for name in trackers}
+    for name, tracker in trackers.items():
         for clip in clips:
             if _run_name(name, clip) in outcome.failures:
                 continue  # an earlier run's file may still be there
             try:
-                if isinstance(entrant, ResultFolder):
-                    path = entrant.path(clip)
+                if isinstance(tracker, ResultFolder):
+                    path = tracker.path(clip)
                 else:
                     path = _own_result(output, name, clip)
                 trials[name][clip.name] = Trial(clip, read_run(path, clip))

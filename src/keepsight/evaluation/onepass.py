@@ -9,19 +9,19 @@ import numpy as np
 
 from keepsight.core.box import Box
 from keepsight.evaluation.clip import Clip
-from keepsight.evaluation.entrants import Contestant
 from keepsight.evaluation.opencv import OpenCVTracker
 from keepsight.evaluation.regions import ABSENT
 from keepsight.evaluation.results import Run, write_run
+from keepsight.evaluation.trackers import TrackerUnderTest
 
 
-def follow(contestant: Contestant, clip: Clip) -> tuple[Run, float]:
+def follow(tested: TrackerUnderTest, clip: Clip) -> tuple[Run, float]:
     """The run, and the seconds that starting took. Decoding is off the clock."""
-    contestant.prepare()
+    tested.prepare()
     frames = clip.arrays()
     first, box = next(frames), Box(*(clip.truth[0] - clip.shift).tolist())
     began = perf_counter()
-    tracker = contestant.start(first, box)
+    tracker = tested.start(first, box)
     rows = [(*box, 1.0, 1.0, perf_counter() - began)]
     for frame in frames:
         if isinstance(tracker, OpenCVTracker):
@@ -34,8 +34,8 @@ def follow(contestant: Contestant, clip: Clip) -> tuple[Run, float]:
     return Run(table[:, :4] + clip.shift, table[:, 4], table[:, 5] > 0, table[1:, 6]), table[0, 6]
 
 
-def record(contestant: Contestant, clip: Clip, path: Path, draft: Path) -> None:
-    write_run(*follow(contestant, clip), path, draft, clip)
+def record(tested: TrackerUnderTest, clip: Clip, path: Path, draft: Path) -> None:
+    write_run(*follow(tested, clip), path, draft, clip)
 
 
 def _understand(answer: Any) -> tuple[float, float, float, float, float, float]:

@@ -38,7 +38,7 @@ class Outcome:
         log.error("%s failed: %s", name, reason)
 
 
-class Runner:
+class Dispatcher:
     """Starts its workers when a task first needs them, and stops them on leaving a `with`."""
 
     def __init__(self, workers: Workers = None, progress: Progress | None = None) -> None:

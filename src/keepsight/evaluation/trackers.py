@@ -30,7 +30,7 @@ Methods = Method | Iterable[Method] | Mapping[str, Method]
 
 
 @dataclass(frozen=True)
-class Contestant:
+class TrackerUnderTest:
     """A tracker to run. `fingerprint` changes whenever its results may.
 
     `prepare` is called before the clock starts.
@@ -41,10 +41,10 @@ class Contestant:
     prepare: Callable[[], None] = lambda: None
 
 
-Entrant = Contestant | ResultFolder
+Compared = TrackerUnderTest | ResultFolder
 
 
-def gather_entrants(methods: Methods) -> dict[str, Entrant]:
+def gather_trackers(methods: Methods) -> dict[str, Compared]:
     """By the names under which they are reported. Whatever cannot run is refused here."""
     if isinstance(methods, Mapping):
         named = list(methods.items())
@@ -52,14 +52,14 @@ def gather_entrants(methods: Methods) -> dict[str, Entrant]:
         named = [(default_name(method), method) for method in methods]
     else:
         named = [(default_name(methods), methods)]
-    entrants: dict[str, Entrant] = {}
+    trackers: dict[str, Compared] = {}
     for name, method in named:
-        if any(folder_name(name).casefold() == folder_name(other).casefold() for other in entrants):
+        if any(folder_name(name).casefold() == folder_name(other).casefold() for other in trackers):
             raise ValueError(f"two methods would be filed as {name!r}; give each its own name")
-        entrants[name] = _entrant(method)
-    if not entrants:
+        trackers[name] = _compared(method)
+    if not trackers:
         raise ValueError("there is no method to evaluate")
-    return entrants
+    return trackers
 
 
 def folder_name(name: str) -> str:
@@ -86,30 +86,32 @@ def own_code() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def _entrant(method: Method) -> Entrant:
+def _compared(method: Method) -> Compared:
     if isinstance(method, str):
         return _parse(method)
     if isinstance(method, Path):
         return ResultFolder(method)
     if isinstance(method, Settings):
         digest = fingerprint(method, own_code())
-        return Contestant(partial(Tracker, method=method), digest, partial(warm_up, method))
+        return TrackerUnderTest(partial(Tracker, method=method), digest, partial(warm_up, method))
     if not callable(method):
         raise ValueError(f"{method!r:.80} is not a method's name, settings, a callable or a Path")
     import cloudpickle
 
     # The pickle holds a closure's values and a notebook's code, but only a module's name.
     digest = hashlib.sha256(cloudpickle.dumps(method)).hexdigest()
-    return Contestant(method, fingerprint(digest, _source_fingerprint(method)))
+    return TrackerUnderTest(method, fingerprint(digest, _source_fingerprint(method)))
 
 
-def _parse(text: str) -> Entrant:
+def _parse(text: str) -> Compared:
     head = text.partition(":")[0].strip().lower()
     if head in METHODS:
-        return _entrant(parse_settings(text))
+        return _compared(parse_settings(text))
     if text.lower() in opencv.CLASSES:
         cv2, _ = opencv.load(head)
-        return Contestant(partial(opencv.OpenCVTracker, head), fingerprint(head, cv2.__version__))
+        return TrackerUnderTest(
+            partial(opencv.OpenCVTracker, head), fingerprint(head, cv2.__version__)
+        )
     place, _, attribute = text.rpartition(":")
     if not place:
         raise ValueError(
@@ -122,7 +124,7 @@ def _parse(text: str) -> Entrant:
     except Exception as error:
         raise ValueError(f"cannot load {text}: {describe(error)}") from error
     own_file = file_fingerprint(imported.place) if isinstance(imported.place, Path) else ""
-    return Contestant(imported, fingerprint(text, own_file, _source_fingerprint(start)))
+    return TrackerUnderTest(imported, fingerprint(text, own_file, _source_fingerprint(start)))
 
 
 @dataclass(frozen=True)

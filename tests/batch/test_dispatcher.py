@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from keepsight.batch import executors
-from keepsight.batch.runner import Outcome, Runner
+from keepsight.batch.dispatcher import Dispatcher, Outcome
 from keepsight.batch.task import Task, file_fingerprint
 
 
@@ -30,8 +30,8 @@ def run(folder, texts, workers=None):
         for name, text in texts.items()
     ]
     outcome = Outcome()
-    with ThreadPoolExecutor(2) as threads, Runner(workers or threads) as runner:
-        runner.run(tasks, outcome)
+    with ThreadPoolExecutor(2) as threads, Dispatcher(workers or threads) as dispatcher:
+        dispatcher.run(tasks, outcome)
     return outcome
 
 

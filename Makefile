@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test test-consumers
 
 demo: .venv/installed
 	$(BIN)/keepsight demo
@@ -12,6 +12,9 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/pytest
 
+test-consumers: .venv/consumers/installed
+	.venv/consumers/bin/pytest tests/formats/test_consumers.py
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -21,4 +24,9 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+.venv/consumers/installed: pyproject.toml
+	$(PYTHON) -m venv .venv/consumers
+	.venv/consumers/bin/python -m pip install --quiet --editable ".[consumers]"
 	touch $@

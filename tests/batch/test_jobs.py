@@ -78,3 +78,41 @@ def test_no_two_videos_share_a_table(tmp_path_factory, videos):
     stems = {job.stem.lower() for job in jobs(tmp_path_factory.mktemp("jobs"), text)}
     assert len(stems) == len(videos)
     assert not any("/" in stem for stem in stems)
+
+
+@pytest.mark.parametrize("column", ["Frame #", "frame_no", "FrameNumber", " Frame index "])
+def test_other_spellings_of_frame_are_understood(tmp_path, column):
+    (job,) = jobs(tmp_path, f"Video,xmin,ymin,xmax,ymax,{column}\na.mp4,1,2,4,6,30\n")
+    assert job.objects() == [MarkedObject("object", {30: (1, 2, 3, 4)})]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        *("start_frame", "frames", "init frame", "frme", "Frame (from 1)", "time (s)", "lable"),
+        *("name", "fps", "method", "frame,frame", "frame,Frame #", "frame,start_frame"),
+        *("frame,end_frame", "frame,frame rate"),
+    ],
+)
+def test_a_column_that_could_change_the_result_is_refused_by_name(tmp_path, columns):
+    with pytest.raises(ValueError, match=r"jobs\.csv, line 1: ") as caught:
+        jobs(tmp_path, f"video,x,y,width,height,{columns}\na.mp4,1,2,3,4,30\n")
+    assert repr(columns.split(",")[-1]) in str(caught.value)
+
+
+def test_notes_are_left_alone(tmp_path):
+    header = "#,video,x,y,width,height,notes,camera id,date,subject,project,frame,time\n"
+    (job,) = jobs(tmp_path, header + '1,a.mp4,1,2,3,4,"two\nlines; one, two",7,1/2/24,A,B,9,0:01\n')
+    assert job.objects() == [MarkedObject("object", {9: (1, 2, 3, 4)})]
+
+
+@pytest.mark.parametrize("row", ["v.mp4;1.204;150;17;50;2", "v.mp4;204;150;17;50;2.000"])
+def test_a_point_that_may_separate_thousands_is_refused(tmp_path, row):
+    (job,) = jobs(tmp_path, f"video;x;y;width;height;frame\n{row}\n")
+    with pytest.raises(ValueError, match=r"line 2: .* thousands or decimals"):
+        job.objects()
+
+
+def test_rows_above_the_header_are_not_dropped(tmp_path):
+    with pytest.raises(ValueError, match="no column named video"):
+        jobs(tmp_path, f"a.mp4,1,2,3,4\n{HEADER}b.mp4,1,2,3,4\n")

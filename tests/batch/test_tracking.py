@@ -111,8 +111,26 @@ def test_bad_jobs_are_named_and_the_others_finish(tmp_path, capsys):
 
 def test_the_jobs_file_is_never_replaced_by_a_table(tmp_path, threads):
     jobs = write_jobs(tmp_path, 1).rename(tmp_path / "clip0.csv")
-    assert "would replace" in track_batch(jobs, tmp_path, workers=threads).failures["clip0.mp4"]
+    assert (
+        "no record of writing it"
+        in track_batch(jobs, tmp_path, workers=threads).failures["clip0.mp4"]
+    )
     assert jobs.read_text().startswith("video,")
+
+
+def test_another_jobs_table_is_kept_even_after_the_folder_has_moved(tmp_path, threads):
+    for day in ("mon", "tue"):
+        (tmp_path / "a" / day).mkdir(parents=True)
+        write_jobs(tmp_path / "a" / day, 1)
+    track_batch(tmp_path / "a/mon/jobs.csv", tmp_path / "a/out", workers=threads)
+    root = (tmp_path / "a").rename(tmp_path / "b")
+    monday, text = stamps(root / "out"), (root / "mon/jobs.csv").read_text()
+    (root / "mon/keeper.csv").write_text(text.replace("square", "keeper"))
+    for other in ("tue/jobs.csv", "mon/keeper.csv"):
+        (failure,) = track_batch(root / other, root / "out", workers=threads).failures.values()
+        assert "is the result of ../mon/clip0.mp4 in ../mon/jobs.csv" in failure
+    assert stamps(root / "out") == monday
+    assert track_batch(root / "mon/jobs.csv", root / "out", workers=threads) == Outcome(done=1)
 
 
 def test_a_cluster_gives_the_same_tables(jobs, expected, cluster, tmp_path):
@@ -143,6 +161,7 @@ def test_ctrl_c_says_how_to_go_on(jobs, expected, tmp_path):
     assert (running.returncode, errors.count("\n")) == (130, 1)
     assert "run the same command" in errors
     assert tables(tmp_path).items() < expected.items()
+    assert not list(tmp_path.rglob(".keepsight-*"))
 
 
 def test_the_command_ends_when_its_scheduler_does(jobs, tmp_path):

@@ -40,3 +40,12 @@ def test_the_demo_loses_the_ball_leaves_its_twin_alone_and_finds_it_again(
     assert table.visible[true.scores == 0].mean() < 0.05
     with open_video("keepsight-demo/review.mp4") as review:
         assert (len(review), review.size) == (len(table), demo.SIZE)
+
+
+def test_the_demo_replaces_nobodys_file(tmp_path, capsys):
+    (tmp_path / "tracks.csv").write_text("mine")
+    assert main(["demo", "-o", str(tmp_path)]) == 1
+    assert "tracks.csv is already there" in capsys.readouterr().err
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [
+        ("tracks.csv", "mine")
+    ]

@@ -1,10 +1,13 @@
 import csv
 import errno
 import io
+import json
 import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import av
@@ -14,6 +17,8 @@ from PIL import Image
 
 import keepsight
 from keepsight.cli import main
+from keepsight.formats import read_marks
+from keepsight.pipeline import Tracking
 from keepsight.pipeline.job import Pass
 from keepsight.project.marks import MarkedObject, Marks
 from tests.clips import moving_square, write_video
@@ -128,6 +133,11 @@ def test_a_name_stays_text(name, tmp_path, capsys):
         (["clip.mp4", *BOX, "--start", "9", "--end", "3"], "nothing to track"),
         (["clip.mp4", *BOX, "--fps", "0"], "fps"),
         (["clip.mp4", *BOX, "--unit", "m"], "--scale"),
+        (["clip.mp4", *BOX, "--scale", "0.5", "--unit", "m"], "need --format motion or --plot"),
+        (["clip.mp4", *BOX, "--y-up", "-o", "a.xml"], "cvat is always in pixels"),
+        (["clip.mp4", *BOX, "-o", "coco.json"], "'coco'"),
+        (["clip.mp4", *BOX, "-o", "clip.mp4.marks.json"], "a file for marks"),
+        (["clip.mp4", "--box", "20,5;30;24"], "X,Y,WIDTH,HEIGHT"),
         (["clip.mp4", *BOX, "--method", "magic"], "magic"),
         (["clip.mp4", *BOX, "--colour"], "--colour"),
         (["clip.mp4", "--marks", "gone.json"], "gone.json"),
@@ -162,7 +172,8 @@ def earlier(tmp_path):
     return tmp_path / "out.csv"
 
 
-def test_ctrl_c_keeps_what_was_tracked_beside_the_earlier_result(earlier, monkeypatch, capsys):
+@pytest.fixture
+def ctrl_c(monkeypatch):
     record = Pass.record
 
     def interrupt_then_record(self, rows):
@@ -171,11 +182,108 @@ def test_ctrl_c_keeps_what_was_tracked_beside_the_earlier_result(earlier, monkey
         return record(self, rows)
 
     monkeypatch.setattr(Pass, "record", interrupt_then_record)
+
+
+@pytest.mark.usefixtures("ctrl_c")
+def test_ctrl_c_keeps_what_was_tracked_beside_the_earlier_result(earlier, capsys):
     assert main(["track", "clip.mp4", *BOX, "-o", "out.csv"]) == 130
     assert "frames 0 to 15, as far as tracked, to out.partial.csv" in capsys.readouterr().err
     assert earlier.read_text() == "earlier"
     kept = np.loadtxt("out.partial.csv", delimiter=",", skiprows=1, usecols=4)
     assert kept == pytest.approx([box.x for box in TRUTH[:16]], abs=2)
+
+
+@pytest.mark.usefixtures("ctrl_c")
+def test_a_partial_result_replaces_nothing_and_marks_nothing_as_gone(tmp_path):
+    marks = Path("p.partial.txt")
+    marks.write_text("1,7,21,31,24,24\n")
+    for output in ("p.txt", "p.xml"):
+        assert main(["track", "clip.mp4", "--marks", marks.name, "-o", output]) == 130
+    assert marks.read_text() == "1,7,21,31,24,24\n"
+    for kept in ("p.partial-2.txt", "p.partial.xml"):
+        assert list(read_marks(kept).objects[0].marks) == list(range(16))
+
+
+def test_what_was_tracked_is_kept_when_a_worker_dies(earlier, monkeypatch, capsys):
+    run = Tracking.run
+
+    def die_half_way(self, stop, workers, report):
+        run(self, stop, workers, lambda done: done >= 16 and stop.set())
+        raise ChildProcessError("a worker process died")
+
+    monkeypatch.setattr(Tracking, "run", die_half_way)
+    assert main(["track", "clip.mp4", *BOX, "-o", "out.csv", "--workers", "1"]) == 1
+    assert "error: a worker process died" in capsys.readouterr().err
+    assert earlier.read_text() == "earlier"
+    kept = np.loadtxt("out.partial.csv", delimiter=",", skiprows=1, usecols=4)
+    assert kept == pytest.approx([box.x for box in TRUTH[:16]], abs=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("mine.json", json.dumps(Marks.from_boxes({"a": TRUTH[0]}).to_dict()).encode()),
+        ("mine.json", '{"objects": [{"name": "a", "marks": [{"fra'.encode("utf-16")),
+        ("mine.xml", b'<annotations><track id="0" label="a" source="manual">'),
+        ("mine.txt", b"SQLite format 3\0"),
+        ("labels.txt", b"car\n"),
+    ],
+)
+def test_marks_are_never_replaced(name, content, capsys):
+    Path("gt.txt").write_text("1,7,21,31,24,24,1,1,1\n")
+    Path(name).write_bytes(content)
+    assert main(["track", "clip.mp4", "--marks", "gt.txt", "-o", name]) == 1
+    assert name in capsys.readouterr().err
+    assert Path(name).read_bytes() == content
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.xml", "a.jsonl", "a.txt"])
+def test_a_named_result_is_replaced(name):
+    sizes = []
+    for end in ("3", "1"):
+        options = "--box", "objects=20,30,24,24", "--end", end, "-o", name
+        assert main(["track", "clip.mp4", *options]) == 0
+        sizes.append(Path(name).stat().st_size)
+    assert sizes[0] > sizes[1]
+
+
+def test_a_plot_never_replaces_or_joins_the_frames(tmp_path, capsys):
+    Path("frames").mkdir()
+    for index, frame in enumerate(FRAMES[:3]):
+        Image.fromarray(frame).save(f"frames/{index}.png")
+    before = Path("frames/1.png").read_bytes()
+    for plot in ("frames/1.png", "frames/../frames/3.png"):
+        assert main(["track", "frames", *BOX, "--plot", plot]) == 1
+        assert "among the frames" in capsys.readouterr().err
+    assert (Path("frames/1.png").read_bytes(), len([*Path("frames").iterdir()])) == (before, 3)
+    assert main(["track", "frames", *BOX, "-o", "frames/take1.csv"]) == 0
+
+
+def test_a_stored_scale_is_not_given_another_unit(capsys):
+    marks = Marks.from_boxes({"a": TRUTH[0]})
+    replace(marks, calibration=keepsight.Calibration(0.5, "cm")).save("m.json")
+    options = "--marks", "m.json", "--format", "motion", "--unit", "m"
+    assert main(["track", "clip.mp4", *options]) == 1
+    assert "--unit m needs --scale" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdout")
+@pytest.mark.parametrize(("name", "mode"), [("/dev/stdout", "a"), ("/dev/fd/1", "w")])
+def test_redirected_output_is_added_to(name, mode, capfd):
+    with Path("all.csv").open(mode) as file:
+        print("before", file=file, flush=True)
+        os.dup2(file.fileno(), 1)  # capfd puts it back
+        assert main(["track", "clip.mp4", *BOX, "--end", "0", "-o", name, "--format", "mot"]) == 0
+        print("after", file=file)
+    assert Path("all.csv").read_text() == "before\n1,1,21.0,31.0,24.0,24.0,1.0,-1,-1,-1\nafter\n"
+
+
+@pytest.mark.parametrize("name", ["Müller", "Мяч"])
+def test_standard_output_is_utf_8_in_any_code_page(name, monkeypatch):
+    redirected = io.TextIOWrapper(io.BytesIO(), "cp1252", newline="\r\n")
+    monkeypatch.setattr(sys, "stdout", redirected)
+    assert main(["track", "clip.mp4", "--box", f"{name}=20,30,24,24", "--format", "cvat"]) == 0
+    assert ElementTree.fromstring(redirected.buffer.getvalue()).find("track").get("label") == name
 
 
 def test_a_full_disk_leaves_the_earlier_result(earlier, monkeypatch, capsys):
@@ -198,6 +306,9 @@ def test_a_kill_while_writing_leaves_the_earlier_result(earlier):
     command = [sys.executable, "-c", program, "track", "clip.mp4", *BOX, "-o", "out.csv"]
     assert subprocess.run(command).returncode == -signal.SIGKILL
     assert earlier.read_text() == "earlier"
+    assert len(list(earlier.parent.iterdir())) == 3
+    assert main(["track", "clip.mp4", *BOX, "-o", "out.csv"]) == 0
+    assert sorted(path.name for path in earlier.parent.iterdir()) == ["clip.mp4", "out.csv"]
 
 
 def test_help_loads_nothing_slow():

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from keepsight.core.atomic import atomic_write, check_destination
+from keepsight.core.atomic import atomic_write, check_destination, remove_stale_drafts
 
 posix = pytest.mark.skipif(os.name != "posix", reason="links, modes and devices of POSIX")
 
@@ -38,6 +38,27 @@ def test_a_killed_write_leaves_the_earlier_result(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == 9
     assert path.read_text() == "earlier"
+
+
+@posix
+def test_only_the_drafts_of_dead_processes_are_removed(tmp_path):
+    script = (
+        "import os, sys; from keepsight.core.atomic import atomic_write\n"
+        "with atomic_write(sys.argv[1]) as draft: draft.mkdir(); os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "set"])
+    mine, elsewhere, old = (
+        tmp_path / f".keepsight-{name}"
+        for name in ("notes.txt", "00000000-1-00000000.csv", "00000000-1-11111111.csv")
+    )
+    for file in (mine, elsewhere, old):
+        file.touch()
+    os.utime(old, (0, 0))
+    with atomic_write(tmp_path / "out.csv") as draft:
+        draft.touch()
+        assert len(list(tmp_path.iterdir())) == 5
+        remove_stale_drafts(tmp_path)
+        assert set(tmp_path.iterdir()) == {mine, elsewhere, draft}
 
 
 @posix

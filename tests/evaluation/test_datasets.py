@@ -39,6 +39,9 @@ def shown(clip):
         "1\t2\t3\t4\r\n5 6 7 8.5\r\n",
         "\ufeff1, 2, 3, 4\n\n5, 6, 7, 8.5\n\n",
         "x;y;w;h\n1;2;3;4\n5;6;7;8,5",
+        "xmin,ymin,xmax,ymax\n1,2,4,6\n5,6,12,14.5",
+        "frame,cx,cy,w,h,note\n1,2.5,4,3,4,start\n2,8.5,10.25,7,8.5",
+        "x1,y1,x2,y2,x3,y3,x4,y4\n1,2,4,2,4,6,1,6\n5,10,8,6,12,10,8,14.5\n",
         "m1,2,3,4,0,12\n5,10,8,6,12,10,8,14.5\n",
     ],
 )
@@ -59,6 +62,21 @@ def test_absent_rows(tmp_path, row):
 def test_a_bad_row_is_named_by_file_and_line(tmp_path, row):
     lay_out(tmp_path, {"truth.txt": f"{BOX}\n{row}"})
     with pytest.raises(ValueError, match=r"truth\.txt, line 3: "):
+        read_boxes(tmp_path / "truth.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("frame,x,y,w,h\n1,1,2,3,4\n3,1,2,3,4", "line 3: frame 3 follows frame 1"),
+        ("x,y,w,h,is_visible\n1,2,3,4,0", "line 1: the column 'is_visible'"),
+        ("links,oben,rechts,unten\n1,2,3,4", "line 1: no column named x, y, width, height"),
+        ("x,y,w (%),h (%)\n1,2,3,4", "line 1: no column named width, height"),
+    ],
+)
+def test_a_header_that_is_not_understood_is_refused(tmp_path, text, cause):
+    lay_out(tmp_path, {"truth.txt": text})
+    with pytest.raises(ValueError, match=cause):
         read_boxes(tmp_path / "truth.txt")
 
 

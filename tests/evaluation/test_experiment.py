@@ -1,7 +1,9 @@
 import json
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +16,7 @@ from playwright.sync_api import sync_playwright
 import keepsight
 from keepsight.batch import Outcome
 from keepsight.cli import main
-from keepsight.evaluation import evaluate
+from keepsight.evaluation import evaluate, trackers
 from tests.clips import moving_square, write_video
 
 LENGTHS = {"Bolt": 20, "Coke": 12}
@@ -188,6 +190,81 @@ def test_a_tracker_in_a_file_is_run_again_once_it_is_edited(dataset, run, tmp_pa
         file.write_text(source)
         aucs.append(run(dataset, methods={"m": f"{file}:Still"}).summary["m"]["auc"])
     assert aucs[0] > aucs[1]
+
+
+@pytest.mark.parametrize("method", ["mine.py:Still", "mine:Still"])
+@pytest.mark.parametrize("statement", ["import parts.steps as s", "from parts import steps as s"])
+def test_a_tracker_is_run_again_once_a_module_that_it_imports_is_edited(
+    dataset, run, tmp_path, monkeypatch, method, statement
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(trackers, "_loaded", {})
+    for name in ("mine", "parts", "parts.steps", "parts.size"):
+        sys.modules.pop(name, None)
+    moving = f"{statement}; self.box = self.box._replace(x=self.box.x + s.STEP); return self.box"
+    Path("mine.py").write_text(STILL.replace("return self.box", moving))
+    Path("parts").mkdir()
+    Path("parts/steps.py").write_text("from .size import STEP")
+    Path("parts/size.py").write_text("STEP = -20")
+    before = run(dataset, methods={"m": method})
+    assert run(dataset, methods={"m": method}).outcome == Outcome(skipped=2)
+    Path("parts/size.py").write_text("STEP = 2")
+    after = run(dataset, methods={"m": method})
+    assert after.outcome == Outcome(done=2)
+    assert after.summary["m"]["precision20"] == 1 > before.summary["m"]["precision20"]
+
+
+def test_a_run_that_lost_a_file_is_done_again(dataset, run, tmp_path):
+    run(dataset, methods={"m": Drifter})
+    (tmp_path / "out/results/m/scores/Bolt_visible.value").unlink()
+    (tmp_path / "out/results/m/Coke.txt").write_text("")
+    assert run(dataset, methods={"m": Drifter}).outcome == Outcome(done=2)
+
+
+def test_results_that_are_being_compared_are_not_replaced(dataset, run, tmp_path):
+    first = run(dataset, methods={"ours": Drifter}).summary["ours"]
+    before, changed = tmp_path / "out/results/ours", partial(Drifter, step=0)
+    with pytest.raises(ValueError, match="would replace the results of 'before'"):
+        run(dataset, methods={"before": before, "ours": changed})
+    summary = run(dataset, methods={"before": before, "after": changed}).summary
+    assert summary["before"] == first != summary["after"]
+
+
+@pytest.mark.parametrize("name", ["index.html", "summary.json", "figures/success.pdf"])
+def test_a_strangers_file_is_refused_before_anything_runs(dataset, run, tmp_path, name):
+    (tmp_path / "out/figures").mkdir(parents=True)
+    (tmp_path / "out" / name).write_text("mine")
+    with pytest.raises(ValueError, match=f"{Path(name).name} is already there"):
+        run(dataset, methods=Drifter, report=True)
+    assert [f.read_text() for f in (tmp_path / "out").rglob("*.*")] == ["mine"]
+
+
+def test_another_data_sets_scores_and_a_strangers_results_are_kept(dataset, run, tmp_path):
+    (tmp_path / "out/results/m").mkdir(parents=True)
+    (tmp_path / "out/results/m/Bolt.txt").write_text("mine")
+    assert list(run(dataset, methods={"m": Drifter}).outcome.failures) == ["m on Bolt"]
+    assert (tmp_path / "out/results/m/Bolt.txt").read_text() == "mine"
+    with pytest.raises(ValueError, match=r"is the result of the evaluation of \.\./set"):
+        run(shutil.copytree(dataset, tmp_path / "other"), methods={"m": Drifter})
+
+
+def test_pytrackings_results(run, tmp_path):
+    add_clip(tmp_path / "set/Tiger1", 12)
+    add_clip(tmp_path / "set/Bolt", 6)
+    (tmp_path / "set/Bolt/groundtruth_rect.txt").rename(tmp_path / "set/Bolt/Bolt_gt.txt")
+    truth = np.add(moving_square(12)[1], (1, 1, 0, 0))
+    folders = {
+        "pytracking": {"Tiger1": truth[5:], "tpl_Bolt": truth[:6], "Bolt": truth[6:]},
+        "got10k": {"Tiger1": truth, "Bolt": truth[:6]},
+    }
+    for toolkit, results in folders.items():
+        (tmp_path / toolkit).mkdir()
+        for name, boxes in results.items():
+            np.savetxt(tmp_path / toolkit / f"{name}.txt", boxes, "%d", "\t")
+    summary = run(tmp_path / "set", methods=[*(tmp_path / n for n in folders), Drifter]).summary
+    assert [scores["by_clip"]["Tiger1"]["frames"] for scores in summary.values()] == [7, 7, 7]
+    assert summary["pytracking"]["auc"] == summary["got10k"]["auc"] == pytest.approx(20 / 21)
 
 
 def test_folders_of_results_in_other_toolkits_layouts(dataset, run, tmp_path):

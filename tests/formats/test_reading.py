@@ -21,6 +21,12 @@ CVAT = """<?xml version="1.0" encoding="utf-8"?>
 </track>
 </annotations>"""
 MOT = "1,4,21,31,24,24,1,-1,-1,-1\n21,4,61,51,24,24,1,-1,-1,-1\n"
+ROW = "1,4,21,31,24,24\n"
+SHAPE = """<track id="5" label="van" source="manual">
+  <box frame="6" keyframe="1" outside="0" xtl="20" ytl="30" xbr="44" ybr="54"></box>
+  <box frame="7" keyframe="1" outside="1" xtl="20" ytl="30" xbr="44" ybr="54"></box>
+</track></annotations>"""
+SHAPES = f"<annotations>{SHAPE}"
 KEYFRAMES = {0: (20, 30, 24, 24), 20: (60, 50, 24, 24)}
 
 
@@ -58,6 +64,11 @@ def test_a_turned_cvat_box_becomes_an_upright_one(read):
         MOT.replace(",", ";").replace(";24;", ";24,0;"),
         "Camera two\nframe,id,x,y,w,h,conf,x,y,z\n" + MOT,
         "21.0,4.0,61,51,24,24\n1,4,21,31,24,24\n",
+        MOT.replace(",21,31,", ',"21,0",31,'),
+        "frame id x1 y1 x2 y2\n1 4 21 31 45 55\n21 4 61 51 85 75\n",
+        "frame,id,center_x,center_y,w,h\n1,4,33,43,24,24\n21,4,73,63,24,24\n",
+        "# track_id,frame,x,y,w,h\n4,1,21,31,24,24\n4,21,61,51,24,24\n",
+        "frame,id,x,y,w,h,conf,area\n1,4,21,31,24,24,0,576\n21,4,61,51,24,24,1,576\n",
     ],
 )
 def test_mot_as_people_save_it(read, text):
@@ -77,13 +88,22 @@ def test_mot_ground_truth_has_classes_and_ignored_rows(read, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.txt", MOT + "0,4,1,1,9,9", "line 3: the frame is 0"),
-        ("a.txt", MOT + "2,-1,1,1,9,9", "line 3: the id is -1"),
-        ("a.txt", MOT + "1,4,1,1,9,9", "line 3: id 4 has two boxes on frame 1"),
-        ("a.txt", MOT + "2,4,1,1,0,9", "line 3: the box needs"),
+        ("a.txt", ROW + "0,4,1,1,9,9", "line 2: the frame is 0"),
+        ("a.txt", ROW + "2,-1,1,1,9,9", "line 2: the id is -1"),
+        ("a.txt", ROW + "1,4,1,1,9,9", "line 2: id 4 has two boxes on frame 1"),
+        ("a.txt", ROW + "2,4,1,1,0,9", "line 2: the box needs"),
+        ("a.txt", ROW + "2,4,21,5,31,9,9", "line 2: 7 values, but the first row has 6"),
+        ("a.txt", '1,4,"1,200",31,24,24', "line 1: x is '1,200', which may hold thousands"),
+        ("a.txt", "1\t4\t\t31\t24\t24\t1\t1\t1", "line 1: x is ''"),
         ("a.txt", "20,30,24,24", "line 1: 4 values"),
-        ("a.csv", "id,frame,x,y,w,h\n4,1,5,5,9,9", "line 1: MOT's columns start frame, id"),
-        ("a.csv", "frame,id,x1,y1,x2,y2\n4,1,5,5,9,9", "line 1: MOT's columns"),
+        ("a.csv", "Bild,Nr,Links,Oben,Rechts,Unten\n" + ROW, "line 1: no column named frame, id"),
+        ("a.csv", "frame,id,x,y,w,h,outside\n" + ROW, "line 1: the column 'outside'"),
+        ("a.xml", SHAPES, "only boxes from Shape mode"),
+        (
+            "a.xml",
+            CVAT.replace("<job><size>30</size></job>", "<task/><task/>"),
+            "a project of 2 videos",
+        ),
         ("a.txt", "", "no boxes"),
         ("a.xml", CVAT[:400], "not valid XML"),
         ("a.xml", CVAT.replace('xtl="20.00"', ""), "track 4, frame 0: its box has no 'xtl'"),
@@ -116,7 +136,7 @@ def test_exports_come_back_as_the_same_boxes(tmp_path_factory, rows):
 
 def test_a_table_of_results_is_not_mistaken_for_mot(tmp_path):
     save(tracks_of(with_gap("1")), tmp_path / "a.csv")
-    with pytest.raises(ValueError, match="MOT's columns start"):
+    with pytest.raises(ValueError, match="no column named id"):
         read_marks(tmp_path / "a.csv")
 
 
@@ -126,3 +146,45 @@ def test_sparse_labels_become_dense_ones(read, tmp_path, name, text, last):
     (track,) = keepsight.track(write_video(tmp_path / "a.mp4", frames), read(name, text)).values()
     assert np.flatnonzero(track.visible).tolist() == list(range(last + 1))
     np.testing.assert_allclose(track.boxes[: last + 1], boxes[: last + 1], atol=2)
+
+
+def test_a_header_names_classes_and_flags(read):
+    header = "frame,id,x,y,w,h,conf,class,visibility\n"
+    marks = read("a.csv", header + "1,1,5,5,9,9,1,car,1\n1,2,5,5,9,9,0,van,1\n1,3,5,5,9,9,1,2,1")
+    assert [(o.name, o.label) for o in marks.objects] == [("1", "car"), ("3", "class 2")]
+
+
+def test_text_in_another_encoding_is_named_with_its_own_file(read, tmp_path):
+    (tmp_path / "labels.txt").write_bytes("Müller".encode("cp1252"))
+    with pytest.raises(ValueError, match=r"^\S*labels\.txt: not UTF-8"):
+        read("gt.txt", "1,1,5,5,9,9,1,1,1")
+    assert read("results.txt", MOT).objects[0].label == "object"
+    text = CVAT.replace("car", "Müller")
+    (tmp_path / "a.xml").write_bytes(text.encode("cp1252"))
+    with pytest.raises(ValueError, match=r"a\.xml: not UTF-8"):
+        read_marks(tmp_path / "a.xml")
+    (tmp_path / "a.xml").write_bytes(text.replace("utf-8", "windows-1252").encode("cp1252"))
+    assert read_marks(tmp_path / "a.xml").objects[0].label == "Müller"
+
+
+@pytest.mark.parametrize("step", [1, 5])
+def test_boxes_from_cvats_shape_mode_are_left_out(read, caplog, step):
+    meta = f"<stop_frame>29</stop_frame><frame_filter>step={step}</frame_filter></job>"
+    shape = SHAPE.replace('"6"', '"5"').replace('"7"', f'"{5 + step}"')
+    marks = read("a.xml", CVAT.replace("</job>", meta).replace("</annotations>", shape))
+    assert [marked.name for marked in marks.objects] == ["car 4"]
+    assert "Left out 1 boxes from Shape mode" in caplog.text
+
+
+def test_our_own_track_of_one_frame_is_no_shape(tmp_path):
+    save(tracks_of(track_of([(1, 2, 3, 4)] * 2, visible=[True, False])), tmp_path / "a.xml")
+    assert read_marks(tmp_path / "a.xml").objects[0].marks == {0: (1, 2, 3, 4), 1: None}
+
+
+def test_where_tracking_merely_stopped_nothing_is_gone(tmp_path):
+    whole, cut = with_gap("whole"), with_gap("cut")
+    cut.scores[5:10] = np.nan
+    save(tracks_of(whole, cut, frame_count=100), tmp_path / "a.xml")
+    marks = read_marks(tmp_path / "a.xml")
+    gone = [[frame for frame, box in each.marks.items() if not box] for each in marks.objects]
+    assert gone == [[5], []]

@@ -9,6 +9,8 @@ import motmetrics
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from keepsight import Box, Sighting, save
 from keepsight.formats import FORMATS, jsonl, rows
@@ -76,6 +78,33 @@ def test_a_mot_zip_is_ground_truth_with_classes(saved):
     assert text.startswith("1,7,11.5,21.0,30.0,40.0,1,2,1\n")
     table = motmetrics.io.loadtxt(io.StringIO(text), fmt="mot16", min_confidence=1)
     assert table.loc[1].ClassId.to_dict() == {7: 2, 3: 1, 12: 1}
+
+
+def test_objects_without_labels_are_one_class_and_the_rate_is_whole(saved, caplog):
+    tracks = tracks_of(with_gap("Anna"), with_gap("Ben"), fps=29.97)
+    with zipfile.ZipFile(saved(tracks, "gt.zip", "mot")) as archive:
+        assert archive.read("gt/labels.txt") == b"object\n"
+        assert {row.split(b",")[7] for row in archive.read("gt/gt.txt").split()} == {b"1"}
+        assert b"frameRate=30\n" in archive.read("seqinfo.ini")
+    assert not caplog.text
+    saved(tracks_of(with_gap("a", "van"), with_gap("b", "car")), "gt.zip", "mot")
+    assert "TrackEval scores only 'car'" in caplog.text
+
+
+@given(
+    visible=st.lists(st.booleans(), min_size=20, max_size=20),
+    task=st.builds(range, st.integers(0, 6), st.integers(7, 21), st.integers(1, 5)),
+)
+def test_cvat_gets_only_the_frames_of_its_task(visible, task):
+    tracks = tracks_of(track_of([(1, 2, 3, 4)] * 20, visible=visible), frame_count=21)
+    tracks.task_frames = task
+    root = ElementTree.fromstring("".join(FORMATS["cvat"].text(tracks)))
+    outside = {int(box.get("frame")): box.get("outside") == "1" for box in root.iter("box")}
+    assert set(outside) <= set(task)
+    shown = False
+    for frame in task:  # as CVAT plays it
+        shown = not outside.get(frame, not shown)
+        assert shown == [*visible, False][frame]
 
 
 @pytest.mark.parametrize(("frame_count", "outside"), [(15, [5]), (100, [5, 15])])
@@ -172,6 +201,9 @@ def test_a_dash_is_standard_output(capsys):
     ("name", "options", "cause"),
     [
         ("match.mp4", {"format": "csv"}, "would replace the input"),
+        ("coco.json", {}, "the name says 'coco'"),
+        ("instances_val.json", {}, "format labelstudio"),
+        ("match-yolo.txt", {}, "the name says 'yolo'"),
         ("out.xlsx", {}, "end the name in .csv"),
         ("out.csv", {"format": "coco"}, "unknown format 'coco'"),
         ("out.csv", {"every": 2}, "only yolo"),

@@ -1,3 +1,4 @@
+import shutil
 import zipfile
 
 import numpy as np
@@ -62,7 +63,7 @@ def test_labels_stay_text(video, tmp_path):
     labels = [*AWKWARD_NAMES, "no", "a: b # c"]
     save(tracks_of(*map(with_gap, labels), video=video), tmp_path / "set", "yolo", every=99)
     assert read(tmp_path / "set").classes == sorted(labels)
-    assert len(list(tmp_path.rglob("*.*"))) == 3
+    assert len(list(tmp_path.rglob("?*.*"))) == 3
 
 
 @pytest.mark.parametrize("touched", ["labels/my_clip_000000.txt", "data.yaml", "images/.mine.jpg"])
@@ -75,7 +76,7 @@ def test_only_an_untouched_earlier_export_is_replaced(video, tmp_path, touched):
     with (folder / touched).open("a") as file:
         file.write("my work")
     for occupied in (folder, tmp_path):
-        with pytest.raises(ValueError, match="choose a new or empty folder"):
+        with pytest.raises(ValueError, match="choose another output folder"):
             save(tracks, occupied, "yolo")
     assert (folder / touched).read_text().endswith("my work")
 
@@ -86,3 +87,20 @@ def test_images_need_the_video_that_was_tracked(video, tmp_path):
     with pytest.raises(ValueError, match="has changed"):
         save(tracks_of(with_gap(), video=video, first=10), tmp_path / "set", "yolo")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["other.mp4", "tuesday/my clip.mp4"])
+def test_another_videos_data_set_is_kept(video, tmp_path, name):
+    (tmp_path / "tuesday").mkdir()
+    other = shutil.copy(video, tmp_path / name)
+    save(tracks_of(with_gap(), video=video), tmp_path / "set", "yolo", every=5)
+    with pytest.raises(ValueError, match=r"set is the result of .*my clip\.mp4"):
+        save(tracks_of(with_gap(), video=other), tmp_path / "set", "yolo")
+    assert len(read(tmp_path / "set")) == 3
+
+
+def test_frames_that_tracking_did_not_reach_are_not_background(video, tmp_path):
+    cut = with_gap("cut")
+    cut.scores[5:10] = np.nan
+    save(tracks_of(with_gap(), cut, video=video), tmp_path / "set", "yolo", every=5)
+    assert sorted(path[-6:] for path in read(tmp_path / "set").image_paths) == ["00.jpg", "10.jpg"]

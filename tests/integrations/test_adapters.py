@@ -122,3 +122,22 @@ def test_a_missing_package_is_named(monkeypatch, integration, module, package):
     monkeypatch.delitem(sys.modules, f"keepsight.integrations.{integration}", raising=False)
     with pytest.raises(ImportError, match=f"pip install {package}$"):
         importlib.import_module(f"keepsight.integrations.{integration}")
+
+
+def detected(ids, **fields):
+    boxes = np.array([[10 * place, 0, 10 * place + 5, 5] for place in range(len(ids))])
+    return sv.Detections(boxes, tracker_id=np.array(ids), **fields)
+
+
+def test_unconfirmed_detections_are_not_one_object():
+    marks = marks_from({0: detected([-1, -1]), 1: detected([0, -1]), 2: detected([0, -1, 5])})
+    assert {each.name: list(each.marks) for each in marks.objects} == {"0": [1, 2], "5": [2]}
+    assert [each.name for each in marks_from({0: detected([-1, 3, -1])}).objects] == ["4", "3", "5"]
+    with pytest.raises(ValueError, match="every tracker_id is -1"):
+        marks_from({0: detected([-1]), 1: detected([-1])})
+
+
+def test_detections_get_their_detectors_ids():
+    objects = with_gap("0", "person"), with_gap("7", "car"), with_gap("2", "added")
+    found = detections_at(tracks_of(*objects, class_ids={"person": 0, "car": 2}), 0)
+    assert (found.tracker_id.tolist(), found.class_id.tolist()) == ([0, 7, 2], [0, 2, 3])

@@ -16,6 +16,7 @@ from typing import Self
 
 from keepsight.batch.executors import Pool, Workers, open_pool
 from keepsight.batch.task import THIS_PROCESS, Task, describe
+from keepsight.formats.outputs import Output, tidy_around
 
 Progress = Callable[[int, int], None]
 """Called with the number of tasks that have ended, and the number there are."""
@@ -46,15 +47,18 @@ class Dispatcher:
         self._progress = progress or (lambda ended, total: None)
         self._resources = ExitStack()
         self._pool: Pool | None = None
+        self._outputs: list[Output] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         self._resources.__exit__(*error)  # type: ignore[arg-type]
+        tidy_around(self._outputs)  # only now, since stopping a worker may leave its draft
 
     def run(self, tasks: Sequence[Task], outcome: Outcome) -> None:
         """Do the unfinished tasks, starting them in order, and add them to `outcome`."""
+        self._outputs += (output for task in tasks for output in task.outputs)
         waiting = deque(task for task in tasks if not task.finished)
         skipped = len(tasks) - len(waiting)
         outcome.skipped += skipped

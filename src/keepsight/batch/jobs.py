@@ -8,10 +8,30 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from keepsight.core.box import Box
-from keepsight.formats.table import Record, read_records
+from keepsight.formats.columns import BOX_SPELLINGS, FRAME_SPELLINGS, Columns
+from keepsight.formats.table import Row, Table
 from keepsight.project.marks import MarkedObject
 
-COLUMNS = ("video", *Box._fields)
+COLUMNS = Columns(
+    {
+        "video": "videofile videopath",
+        **BOX_SPELLINGS,
+        **FRAME_SPELLINGS,
+        "object": "objectname objectid trackid",
+        "label": "class classname category",
+    },
+    required=("video",),
+    texts=("video", "object", "label"),
+    refused={
+        **dict.fromkeys(("keyframe", "first", "t", "time", "timestamp", "timecode"), "frame"),
+        **dict.fromkeys(("sec", "second", "seconds", "at"), "frame"),
+        **dict.fromkeys(("name", "id", "target", "track"), "object"),
+        **dict.fromkeys(("start", "startframe", "begin", "from", "to", "end", "endframe"), ""),
+        **dict.fromkeys(("stop", "last", "gone", "fps", "framerate", "method", "tracker"), ""),
+        **dict.fromkeys(("scale", "unit", "units", "angle", "rotation"), ""),
+    },
+    needs_header=True,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +41,7 @@ class Job:
     name: str
     video: Path
     stem: str
-    rows: Sequence[Record]
+    rows: Sequence[Row]
 
     def objects(self) -> list[MarkedObject]:
         """Rows that share an `object` are marks of that one object on several frames."""
@@ -48,8 +68,8 @@ class Job:
 
 def read_jobs(path: Path) -> list[Job]:
     """The file's jobs, in order. A fault in a row is raised by its job's `objects`."""
-    rows: dict[Path, list[Record]] = defaultdict(list)
-    for row in read_records(path, COLUMNS):
+    rows: dict[Path, list[Row]] = defaultdict(list)
+    for row in Table(path, COLUMNS):
         video = path.parent / row.text("video")
         rows[video.parent.resolve() / video.name].append(row)  # a link is a video of its own
     if not rows:
@@ -79,11 +99,11 @@ def _distinct_stems(videos: Sequence[Path]) -> list[str]:
     return stems
 
 
-def _one_mark(row: Record, name: str) -> MarkedObject:
+def _one_mark(row: Row, name: str) -> MarkedObject:
     """The row alone, checked, so that a fault is told with its line."""
     if not row.text("video"):
         raise row.error("the video is empty; every row needs one")
-    box = [row.number(column) for column in Box._fields]
+    box = row.box()
     frame = row.number("frame") if row.text("frame") else 0.0
     if not frame.is_integer():
         raise row.error(f"frame is {row.text('frame')!r}; expected a whole number")

@@ -1,18 +1,18 @@
-"""A piece of work that writes one file, and the receipt that spares it from being done twice."""
+"""A piece of work that writes files, and is not done again while they are up to date."""
 
 import hashlib
 import logging
 import os
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from traceback import extract_tb
 
-from keepsight.core.atomic import atomic_write
+from keepsight.formats.outputs import Output
 
-RECEIPTS = ".finished"
 THIS_PROCESS = uuid.uuid4()
 
 log = logging.getLogger("keepsight")
@@ -20,26 +20,22 @@ log = logging.getLogger("keepsight")
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """`work(draft)` writes the file that becomes `output`.
+    """`work(*drafts)` writes the files that become `outputs`.
 
     Attributes:
         name: What to call the task if it fails.
-        output: An absolute path, as workers have other working folders.
-        fingerprint: Of all that the output depends on.
+        outputs: With absolute paths, as workers have other working folders.
+        fingerprint: Of all that the outputs depend on.
     """
 
     name: str
-    output: Path
+    outputs: Sequence[Output]
     fingerprint: str
-    work: Callable[[Path], None]
+    work: Callable[..., None]
 
     @property
     def finished(self) -> bool:
-        try:
-            replaced, _, fingerprint = self._receipt.read_text("ascii").partition("\n")
-        except (OSError, ValueError):
-            return False
-        return fingerprint == self.fingerprint and _stamp(self.output) not in ("", replaced)
+        return all(output.is_finished(self.fingerprint) for output in self.outputs)
 
     def attempt(self, caller: uuid.UUID) -> tuple[str | None, list[str]]:
         """Do the work, in a worker. Returns why it failed, if it did, and what it warned of."""
@@ -58,16 +54,8 @@ class Task:
         return failure, [record.getMessage() for record in heard.buffer]
 
     def _write(self) -> None:
-        with atomic_write(self.output) as draft:
-            self.work(draft)
-            # The receipt names the file that is being replaced, so it comes into force with the
-            # rename: there is no moment at which a kill leaves a new output without a receipt.
-            self._receipt.parent.mkdir(exist_ok=True)
-            self._receipt.write_text(f"{_stamp(self.output)}\n{self.fingerprint}", "ascii")
-
-    @property
-    def _receipt(self) -> Path:
-        return self.output.parent / RECEIPTS / self.output.stem
+        with ExitStack() as writing:
+            self.work(*(writing.enter_context(o.write(self.fingerprint)) for o in self.outputs))
 
 
 def describe(error: BaseException) -> str:

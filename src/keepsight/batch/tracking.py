@@ -9,6 +9,7 @@ from keepsight.batch.executors import Workers
 from keepsight.batch.jobs import read_jobs
 from keepsight.batch.task import Task, file_fingerprint, fingerprint
 from keepsight.core.atomic import PathLike
+from keepsight.formats.outputs import Output, seen_from
 from keepsight.project.marks import Marks
 from keepsight.settings import Settings, parse_settings
 
@@ -40,16 +41,15 @@ def track_batch(
 
 def _tasks(jobs: Path, folder: Path, settings: Settings, outcome: Outcome) -> Iterator[Task]:
     for job in read_jobs(jobs):
-        table = folder / f"{job.stem}.csv"
+        owner = f"{seen_from(folder, job.video)} in {seen_from(folder, jobs)}"
+        table = Output(folder / f"{job.stem}.csv", owner)
         try:
             marks = Marks(job.objects(), settings)
-            if table.exists() and table.samefile(jobs):
-                raise ValueError(f"its table would replace {jobs}; choose another output folder")
             digest = fingerprint(file_fingerprint(job.video), marks.to_dict())
         except (ValueError, OSError) as error:
             outcome.fail(job.name, str(error))
         else:
-            yield Task(job.name, table, digest, partial(_track_video, job.video, marks))
+            yield Task(job.name, [table], digest, partial(_track_video, job.video, marks))
 
 
 def _track_video(video: Path, marks: Marks, draft: Path) -> None:

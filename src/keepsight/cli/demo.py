@@ -10,7 +10,10 @@ import typer
 
 from keepsight.cli.console import progress, say
 from keepsight.formats import save
+from keepsight.formats.outputs import Output, tidy_around
 from keepsight.project.tracks import Tracks
+
+FILES = ("beach.mp4", "tracks.csv", "review.mp4")
 
 
 def demo(
@@ -23,21 +26,27 @@ def demo(
     from keepsight.pipeline import track
     from keepsight.video.review import render
 
-    clip, table, review = (folder / name for name in ("beach.mp4", "tracks.csv", "review.mp4"))
+    outputs = [Output(folder / name, "the demo") for name in FILES]
+    for output in outputs:
+        output.check()
+    tidy_around(outputs)
+    clip, table, review = outputs
     say("Filming a ball that rolls under a parasol, leaves its twin behind, and comes back...")
-    write_clip(clip)
+    with clip.write() as draft:
+        write_clip(draft)
     true = truth()
     began = perf_counter()
     with progress("Tracking", len(true.frames)) as report:
-        tracks = track(clip, {"ball": BOX}, progress=lambda done, _: report(done))
+        tracks = track(clip.path, {"ball": BOX}, progress=lambda done, _: report(done))
     say(f"Tracked {len(tracks.frames)} frames from one box in {perf_counter() - began:.1f} s:")
     for line in _story(tracks, true):
         say(f"  {line}")
-    save(tracks, table)
-    with progress("Rendering", len(tracks.frames)) as report:
-        render(tracks, review, progress=report)
-    say(f"\nWatch:  {review}\nRead:   {table}", "bold")
-    say(f"Draw your own box:  {shlex.join(['keepsight', 'open', str(clip)])}")
+    with table.write() as draft:
+        save(tracks, draft)
+    with progress("Rendering", len(tracks.frames)) as report, review.write() as draft:
+        render(tracks, draft, progress=report)
+    say(f"\nWatch:  {review.path}\nRead:   {table.path}", "bold")
+    say(f"Draw your own box:  {shlex.join(['keepsight', 'open', str(clip.path)])}")
 
 
 def _story(tracks: Tracks, true: Tracks) -> list[str]:

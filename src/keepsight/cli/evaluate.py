@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from keepsight.cli.batch import Cluster, Folder, WorkerCount, choose_workers, conclude, resumable
+from keepsight.formats.streams import STANDARD_OUTPUT, write_stream
 
 COLUMNS = ("clips", "auc", "precision20", "success50", "long_term_f", "fps")
 NAMED = re.compile(r"([^:=/\\]+)=(.+)")
@@ -75,4 +76,4 @@ def _print_scores(summary: Mapping[str, Mapping[str, Any]]) -> None:
     scored = [(name, [show(key, own.get(key)) for key in COLUMNS]) for name, own in summary.items()]
     for name, cells in [("method", COLUMNS), *scored]:
         padded = (cell.rjust(max(len(key), 6)) for cell, key in zip(cells, COLUMNS, strict=True))
-        print(name.ljust(width), *padded, sep="  ")
+        write_stream(STANDARD_OUTPUT, ["  ".join([name.ljust(width), *padded]), "\n"])

@@ -43,8 +43,9 @@ Fps = Annotated[
 
 def parse_numbers(text: str, option: str, names: str) -> tuple[float, ...]:
     """As many numbers as `names` has, between commas, semicolons or spaces."""
+    separator = r"\s*;\s*" if ";" in text else r"\s*,\s*|\s+"  # 1,5;2 is not three numbers
     try:
-        numbers = tuple(map(float, re.split(r"\s*[,;]\s*|\s+", text.strip(" ()[]"))))
+        numbers = tuple(map(float, re.split(separator, text.strip(" ()[]"))))
     except ValueError:
         numbers = ()
     if len(numbers) != len(names.split(",")):

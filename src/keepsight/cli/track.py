@@ -18,7 +18,11 @@ from keepsight.cli.options import (
     parse_numbers,
     parse_objects,
 )
+from keepsight.core.atomic import remove_stale_drafts
 from keepsight.formats import STANDARD_OUTPUT, check_output, read_marks, save
+from keepsight.formats.outputs import check_named_file, unused_name
+from keepsight.formats.reading import files_read_for
+from keepsight.formats.streams import is_stream
 from keepsight.project.calibration import Calibration
 from keepsight.project.marks import Marks
 from keepsight.project.tracks import Tracks
@@ -94,8 +98,11 @@ def track(
             raise ValueError(f"give --box X,Y,W,H or --marks FILE, or draw a box with: {drawing}")
         if frame and not boxes:
             raise ValueError("--frame says where --box was drawn; marks carry their own frames")
-        format = check_output(output, format, video, marks_file, every=every)
-        _check_extras(Path(output), render, plot, video, marks_file)
+        inputs = video, *(files_read_for(marks_file) if marks_file else ())
+        format = check_output(output, format, *inputs, every=every)
+        _prepare_outputs(Path(output), render, plot, *inputs)
+        if (scale, unit, origin, y_up) != (None,) * 4:
+            _check_calibration_is_used(format, plot)
         if not (opened.has_clock or marks.fps):
             say(f"Images have no times: taking {opened.fps:g} a second. --fps sets the rate.")
 
@@ -105,8 +112,12 @@ def track(
         drawn = parse_objects(boxes or [], labels or [], drawn_on)
         tracking = Tracking(opened, replace(marks, objects=(*marks.objects, *drawn)), first, stop)
         began = perf_counter()
-        with stop_on_interrupt() as interrupt, progress("Tracking", tracking.steps) as report:
-            tracking.run(interrupt, workers, report)
+        try:
+            with stop_on_interrupt() as interrupt, progress("Tracking", tracking.steps) as report:
+                tracking.run(interrupt, workers, report)
+        except (ChildProcessError, MemoryError):
+            _save_partial(tracking.tracks(), output, format, every)
+            raise
         tracks, seconds = tracking.tracks(), perf_counter() - began
 
     if not tracking.done:
@@ -133,7 +144,7 @@ def _calibration(
 ) -> Calibration:
     """The marks' own calibration, with whatever the options change."""
     calibration = stored or Calibration()
-    if unit and scale is None and not stored:
+    if unit and scale is None and unit != calibration.unit:
         raise ValueError(f"--unit {unit} needs --scale: how many {unit} is one pixel?")
     point = None if origin is None else parse_numbers(origin, "--origin", "X,Y")
     if scale is not None and calibration.unit == Calibration().unit:
@@ -142,27 +153,36 @@ def _calibration(
     return replace(calibration, **{key: value for key, value in given.items() if value is not None})
 
 
-def _check_extras(
-    output: Path, render: Path | None, plot: Path | None, *inputs: Path | None
-) -> None:
+def _check_calibration_is_used(format: str, plot: Path | None) -> None:
+    if format in ("motion", "plot"):
+        return
+    options = "--scale, --unit, --origin and --y-up"
+    if not plot:
+        raise ValueError(f"{options} need --format motion or --plot: {format} is always in pixels")
+    say(f"{options} apply to the plot. The {format} output stays in pixels.")
+
+
+def _prepare_outputs(output: Path, render: Path | None, plot: Path | None, *inputs: Path) -> None:
     if plot:
         check_output(plot, "plot", *inputs)
     if render:
         from keepsight.video.review import check_review
 
-        check_review(render, *inputs)
-    if output.resolve() in (extra.resolve() for extra in (render, plot) if extra):
+        check_review(render)
+        check_named_file(render, *inputs)
+    places = [path.resolve() for path in (output, render, plot) if path]
+    if len(set(places)) < len(places):
         raise ValueError(f"{output} is named for two results")
+    for place in places:
+        remove_stale_drafts(place.parent)
 
 
 def _save_partial(tracks: Tracks, output: str, format: str, every: int) -> None:
-    """Keep what was tracked, under a name of its own: an earlier, whole result stays."""
+    """Keep what was tracked, under a name of its own: nothing is replaced by a part."""
     if not len(tracks.frames):
         say("Stopped before the first frame was tracked.")
         return
-    path = Path(output)
-    is_stream = output == STANDARD_OUTPUT or path.is_fifo() or path.is_char_device()
-    partial = output if is_stream else path.with_stem(f"{path.stem}.partial")
+    partial = output if is_stream(output) else unused_name(Path(output), "partial")
     save(tracks, partial, format, every=every)
     place = "standard output" if output == STANDARD_OUTPUT else partial
     say(f"Stopped. Wrote {_extent(tracks)}, as far as tracked, to {place}")

@@ -1,13 +1,21 @@
 """Writing a result so that its name holds the old one or the new one, never half of either."""
 
 import os
+import platform
+import re
 import secrets
 import shutil
+import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PathLike = str | os.PathLike[str]
+
+_HOST = f"{zlib.crc32(platform.node().encode()):08x}"
+_DRAFT = re.compile(r"\.keepsight-(?P<host>[0-9a-f]{8})-(?P<process>\d+)-[0-9a-f]{8}(\.[^.]*)?")
+_STALE_SECONDS = 24 * 3600  # for drafts whose process cannot be looked up from here
 
 
 @contextmanager
@@ -24,22 +32,35 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
         return
     final = given.resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
-    draft = final.with_name(f".keepsight-{secrets.token_hex(6)}{given.suffix}")
+    with scratch_path(final.parent, given.suffix) as draft:
+        try:
+            yield draft
+            if draft.is_dir():
+                _replace_folder(draft, final)
+            else:
+                _replace_file(draft, final)
+        except OSError as error:
+            if error.errno and error.filename in (None, str(draft)):  # users never saw the draft
+                raise OSError(error.errno, error.strerror, str(given)) from error
+            raise
+
+
+@contextmanager
+def scratch_path(folder: Path, suffix: str = "") -> Iterator[Path]:
+    """Yield an unused, hidden name in `folder`, and afterwards remove whatever has that name."""
+    path = folder / f".keepsight-{_HOST}-{os.getpid()}-{secrets.token_hex(4)}{suffix}"
     try:
-        yield draft
-        if draft.is_dir():
-            _replace_folder(draft, final)
-        else:
-            _replace_file(draft, final)
-    except OSError as error:
-        if error.errno and error.filename in (None, str(draft)):  # users never saw the draft
-            raise OSError(error.errno, error.strerror, str(given)) from error
-        raise
+        yield path
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        elif draft.exists():
-            draft.unlink()
+        _remove(path)
+
+
+def remove_stale_drafts(folder: Path) -> None:
+    """Remove what killed processes left in `folder`. Drafts that are being written stay."""
+    for path in folder.glob(".keepsight-*"):
+        with suppress(OSError):  # another user's, or another process has just removed it
+            if (name := _DRAFT.fullmatch(path.name)) and _is_stale(path, name):
+                _remove(path)
 
 
 def check_destination(path: PathLike, *inputs: PathLike | None) -> None:
@@ -56,6 +77,23 @@ def check_destination(path: PathLike, *inputs: PathLike | None) -> None:
         raise ValueError(f"cannot write {path}: {folder} is not a writable folder")
 
 
+def _is_stale(path: Path, name: re.Match[str]) -> bool:
+    if name["host"] != _HOST or os.name != "posix":
+        return time.time() - path.stat().st_mtime > _STALE_SECONDS
+    try:
+        os.kill(int(name["process"]), 0)  # signal 0 only asks whether the process exists
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
 def _replace_file(draft: Path, final: Path) -> None:
     with draft.open("r+b") as file:
         os.fsync(file.fileno())
@@ -68,7 +106,8 @@ def _replace_folder(draft: Path, final: Path) -> None:
     if not final.is_dir():
         draft.rename(final)
         return
-    earlier = final.rename(draft.with_name(f"{draft.name}.earlier"))
+    # Not a draft's name: after a kill at this point, it is the only copy.
+    earlier = final.rename(final.with_name(f"{final.name}.earlier-{secrets.token_hex(4)}"))
     try:
         draft.rename(final)
     except BaseException:

@@ -25,6 +25,7 @@ class Clip:
         origin: What the data set calls the first column and row of pixels, 0 or 1.
         attributes: OTB's, such as "OCC".
         got10k: Whether it belongs to GOT-10k, which has its own scores and result folders.
+        result_prefix: What pytracking puts before its name in a folder of results.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Clip:
     origin: int = 1
     attributes: tuple[str, ...] = ()
     got10k: bool = False
+    result_prefix: str = ""
 
     @property
     def withheld(self) -> bool:

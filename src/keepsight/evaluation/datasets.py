@@ -11,7 +11,8 @@ import numpy as np
 
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.regions import Floats, read_boxes, read_values
-from keepsight.formats.table import Record, read_records
+from keepsight.formats.columns import Columns
+from keepsight.formats.table import Row, Table, read_text
 from keepsight.video import open_video
 from keepsight.video.stills import image_files
 
@@ -19,6 +20,7 @@ TRUTH_FILE = re.compile(r"groundtruth(_rect(\.?\d+)?)?\.txt|.+_gt\.txt", re.IGNO
 VIDEO_SUFFIX = re.compile(r"(?i)\.(3gp|avi|flv|m4v|mkv|mov|mp4|mpe?g|m?2?ts|ogv|webm|wmv|y4m)")
 MAX_DEPTH = 3  # LaSOT's clips lie two folders down, and an archive may add one
 GOT10K_FILES = ("cover.label", "meta_info.ini")
+FACTS = Columns(dict.fromkeys(("clip", "first", "last", "attributes"), ""), needs_header=True)
 UAV_SETS = ("UAV123", "UAV123_10fps", "UAV20L")
 
 
@@ -51,7 +53,13 @@ class Entry:
         frames = range(length) if withheld else self._frames(source, length, len(truth))
         # Sets that came with a Matlab toolkit count pixels from 1. VOT and GOT-10k do not.
         matlab = self.truth_file.name.lower() != "groundtruth.txt" or source.name == "img"
-        return Clip(self.name, source, frames, size, truth, int(matlab), self.attributes, got10k)
+        facts = int(matlab), self.attributes, got10k, self._result_prefix()
+        return Clip(self.name, source, frames, size, truth, *facts)
+
+    def _result_prefix(self) -> str:
+        if self.truth_file.parent.name in UAV_SETS:
+            return "uav_"
+        return "tpl_" if self.truth_file.name.lower().endswith("_gt.txt") else ""  # TC-128
 
     def _has(self, *names: str) -> bool:
         return any((self.truth_file.parent / name).is_file() for name in names)
@@ -118,7 +126,7 @@ def find_clips(dataset: Path, only: Collection[str] = ()) -> list[Entry]:
     if only:
         entries = _choose(entries, only, str(dataset))
     elif listing.is_file():
-        lines = listing.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        lines = read_text(listing).splitlines()
         entries = _choose(entries, [line.strip() for line in lines if line.strip()], str(listing))
     elif len(splits := sorted(root.glob("*/list.txt"))) > 1:
         raise ValueError(f"{dataset} holds several sets; choose one, such as {splits[-1].parent}")
@@ -193,12 +201,12 @@ def _uav_entries(folder: Path) -> list[Entry]:
 
 
 @cache
-def _table(name: str) -> dict[str, Record]:
-    rows = read_records(Path(__file__).with_name(name), ["clip", "first", "last"])
+def _table(name: str) -> dict[str, Row]:
+    rows = Table(Path(__file__).with_name(name), FACTS)
     return {name_key(row.text("clip")): row for row in rows}
 
 
-def _numbers(row: Record) -> tuple[int, int] | None:
+def _numbers(row: Row) -> tuple[int, int] | None:
     return (int(row.number("first")), int(row.number("last"))) if row.text("first") else None
 
 
@@ -209,6 +217,6 @@ def _image_numbers(folder: Path) -> list[int]:
 def _vot_channel(folder: Path) -> str:
     """The folder of colour images that a VOT clip's `sequence` file names, if it has one."""
     file = folder / "sequence"
-    text = file.read_text(encoding="utf-8-sig") if file.is_file() else ""
+    text = read_text(file) if file.is_file() else ""
     found = re.search(r"^channels\.color\s*=\s*(.+)[/\\]", text, re.MULTILINE)
     return found[1] if found else ""

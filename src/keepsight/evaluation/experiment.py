@@ -12,12 +12,12 @@ from pathlib import Path
 from keepsight.batch.dispatcher import Dispatcher, Outcome, Progress
 from keepsight.batch.executors import Workers
 from keepsight.batch.task import Task, describe, fingerprint
-from keepsight.core.atomic import PathLike, atomic_write
+from keepsight.core.atomic import PathLike
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.datasets import Entry, find_clips
 from keepsight.evaluation.onepass import record
-from keepsight.evaluation.report import clip_figures, draw_clip, write_report
-from keepsight.evaluation.results import ResultFolder, read_run, result_path
+from keepsight.evaluation.report import PAGE, clip_figures, draw_clip, report_files, write_report
+from keepsight.evaluation.results import ResultFolder, read_run, result_path, run_files
 from keepsight.evaluation.scores import Scores, Trial, summarise
 from keepsight.evaluation.trackers import (
     Compared,
@@ -27,6 +27,7 @@ from keepsight.evaluation.trackers import (
     gather_trackers,
     own_code,
 )
+from keepsight.formats.outputs import Output, seen_from, tidy_around
 
 Trials = dict[str, dict[str, Trial]]  # by method, then by clip
 
@@ -70,40 +71,69 @@ def evaluate(
     """
     trackers = gather_trackers(methods)
     entries = find_clips(Path(dataset), [only] if isinstance(only, str) else only)
-    output = Path(folder).resolve()
+    output, outcome = Path(folder).resolve(), Outcome()
+    job = f"the evaluation of {seen_from(output, Path(dataset).resolve())}"
+    summary_file, page = Output(output / "summary.json", job), Output(output / PAGE, job)
+    clips = list(_read_clips(entries, trackers, outcome))
+    runs = list(_run_tasks(trackers, clips, output))
+    pages = [Output(path, job) for path in report_files(output)] if report else []
+    _check_outputs([summary_file, *pages], runs, trackers)
     output.mkdir(parents=True, exist_ok=True)
     with Dispatcher(workers, progress) as dispatcher:
-        outcome = Outcome()
-        clips = list(_read_clips(entries, outcome))
-        dispatcher.run(list(_run_tasks(trackers, clips, output)), outcome)
+        dispatcher.run(runs, outcome)
         trials = _comparable(_read_trials(trackers, clips, output, outcome))
         if not trials:
             raise ValueError("nothing to score: no clip was finished by every method")
         summary = {name: summarise(list(own.values())) for name, own in trials.items()}
-        with atomic_write(output / "summary.json") as draft:
+        with summary_file.write() as draft:
             draft.write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
         clips = [trial.clip for trial in next(iter(trials.values())).values()]
         if any(clip.withheld for clip in clips):
             log.warning("this set withholds its truth: submit the files in %s", output / "results")
             report = False
         if not report:
-            if (output / "index.html").exists():
-                log.warning("%s is left from an earlier run", output / "index.html")
+            if page.path.exists():
+                log.warning("%s is left from an earlier run", page.path)
             return Evaluation(summary, outcome, None)
         drawn = Outcome()
-        dispatcher.run([_figure_task(trials, clip, output / "figures") for clip in clips], drawn)
+        dispatcher.run([_figure_task(trials, clip, output, job) for clip in clips], drawn)
     outcome.failures |= drawn.failures
     title = Path(dataset).resolve().name
-    write_report(output / "index.html", title, summary, clips, outcome.failures)
-    return Evaluation(summary, outcome, output / "index.html")
+    write_report(page, title, summary, clips, outcome.failures)
+    return Evaluation(summary, outcome, page.path)
 
 
-def _read_clips(entries: Sequence[Entry], outcome: Outcome) -> Iterator[Clip]:
+def _read_clips(
+    entries: Sequence[Entry], trackers: Mapping[str, Compared], outcome: Outcome
+) -> Iterator[Clip]:
+    """Each clip, on the frames that every folder of results has."""
+    folders = [tracker for tracker in trackers.values() if isinstance(tracker, ResultFolder)]
     for entry in entries:
         try:
-            yield entry.read()
+            clip = entry.read()
         except (ValueError, OSError) as error:
             outcome.fail(entry.name, describe(error))
+        else:
+            covered = (folder.covered(clip) for folder in folders)
+            yield min(covered, key=lambda part: len(part.frames), default=clip)
+
+
+def _check_outputs(
+    outputs: Sequence[Output], runs: Sequence[Task], trackers: Mapping[str, Compared]
+) -> None:
+    """Refuse now, and not after hours of tracking."""
+    for name, tracker in trackers.items():
+        for run in runs:
+            if isinstance(tracker, ResultFolder) and any(
+                tracker.holds(output.path) for output in run.outputs
+            ):
+                raise ValueError(
+                    f"running {run.name} would replace the results of {name!r} in "
+                    f"{tracker.folder}; give the method another name, or choose another output"
+                )
+    for output in outputs:
+        output.check()
+    tidy_around(outputs)
 
 
 def _run_tasks(trackers: Mapping[str, Compared], clips: list[Clip], output: Path) -> Iterator[Task]:
@@ -112,11 +142,10 @@ def _run_tasks(trackers: Mapping[str, Compared], clips: list[Clip], output: Path
         given = (clip.fingerprint, clip.truth[0].tolist())
         for name, tracker in trackers.items():
             if isinstance(tracker, TrackerUnderTest):
-                path = _own_result(output, name, clip)
-                work = partial(record, tracker, clip, path)
-                yield Task(
-                    _run_name(name, clip), path, fingerprint(tracker.fingerprint, given), work
-                )
+                job = f"{name} on {seen_from(output, clip.source)}"
+                files = [Output(path, job) for path in run_files(_own_folder(output, name), clip)]
+                digest = fingerprint(tracker.fingerprint, given)
+                yield Task(_run_name(name, clip), files, digest, partial(record, tracker, clip))
 
 
 def _read_trials(
@@ -131,7 +160,7 @@ def _read_trials(
                 if isinstance(tracker, ResultFolder):
                     path = tracker.path(clip)
                 else:
-                    path = _own_result(output, name, clip)
+                    path = result_path(_own_folder(output, name), clip)
                 trials[name][clip.name] = Trial(clip, read_run(path, clip))
             except (ValueError, OSError) as error:
                 outcome.fail(_run_name(name, clip), describe(error))
@@ -152,17 +181,17 @@ def _comparable(trials: Trials) -> Trials:
     }
 
 
-def _figure_task(trials: Trials, clip: Clip, folder: Path) -> Task:
+def _figure_task(trials: Trials, clip: Clip, output: Path, job: str) -> Task:
     own = {name: by_clip[clip.name] for name, by_clip in trials.items()}
     shown = [(n, t.run.boxes, t.run.scores, t.run.visible) for n, t in own.items()]
     digest = hashlib.sha256(pickle.dumps((clip.truth, shown, own_code()))).hexdigest()
-    strip, _ = clip_figures(folder, clip)
-    work = partial(draw_clip, own, folder)
-    return Task(f"the figures of {clip.name}", strip, fingerprint(clip.fingerprint, digest), work)
+    files = [Output(path, job) for path in clip_figures(output, clip)]
+    work = partial(draw_clip, own)
+    return Task(f"the figures of {clip.name}", files, fingerprint(clip.fingerprint, digest), work)
 
 
-def _own_result(output: Path, name: str, clip: Clip) -> Path:
-    return result_path(output / "results" / folder_name(name), clip)
+def _own_folder(output: Path, name: str) -> Path:
+    return output / "results" / folder_name(name)
 
 
 def _run_name(method: str, clip: Clip) -> str:

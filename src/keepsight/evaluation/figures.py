@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from keepsight.core.atomic import atomic_write
 from keepsight.evaluation import metrics
 from keepsight.evaluation.regions import Flags
 from keepsight.evaluation.scores import Scores, Trial
+from keepsight.formats.outputs import Output
 from keepsight.project.palette import colour_of
 
 COLUMN = (4.2, 3.4)  # inches; legible when set in one column of two
@@ -46,7 +46,7 @@ STYLE: Any = {
 _style_lock = threading.Lock()  # Matplotlib's settings are global, and Dask's workers have threads
 
 
-def draw_overview(summary: Mapping[str, Scores], folder: Path) -> list[Path]:
+def draw_overview(summary: Mapping[str, Scores], folder: Path, job: str) -> list[Path]:
     """Write each figure as PDF and SVG. Returns the SVG files."""
     figures = {}
     with _styled():
@@ -56,7 +56,7 @@ def draw_overview(summary: Mapping[str, Scores], folder: Path) -> list[Path]:
             figures["speed"] = _speed(summary)
         for name, figure in figures.items():
             for suffix in (".pdf", ".svg"):
-                with atomic_write(folder / f"{name}{suffix}") as draft:
+                with Output(folder / f"{name}{suffix}", job).write() as draft:
                     figure.savefig(draft)
     return [folder / f"{name}.svg" for name in figures]
 
@@ -90,8 +90,7 @@ def draw_timeline(trials: Mapping[str, Trial], paths: Sequence[Path]) -> None:
         score.set(xlim=(0, max(frames[-1], 1)), xlabel="Frame")
         figure.legend(lines, list(trials), loc="upper center", ncols=6, frameon=False)
         for path in paths:
-            with atomic_write(path) as draft:
-                figure.savefig(draft)
+            figure.savefig(path)
 
 
 @contextmanager

@@ -34,8 +34,8 @@ def follow(tested: TrackerUnderTest, clip: Clip) -> tuple[Run, float]:
     return Run(table[:, :4] + clip.shift, table[:, 4], table[:, 5] > 0, table[1:, 6]), table[0, 6]
 
 
-def record(tested: TrackerUnderTest, clip: Clip, path: Path, draft: Path) -> None:
-    write_run(*follow(tested, clip), path, draft, clip)
+def record(tested: TrackerUnderTest, clip: Clip, *files: Path) -> None:
+    write_run(*follow(tested, clip), files)
 
 
 def _understand(answer: Any) -> tuple[float, float, float, float, float, float]:

@@ -7,39 +7,47 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-from keepsight.core.atomic import atomic_write
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.scores import ATTRIBUTES, CONVENTION, MEASURES, Scores, Trial, show
+from keepsight.formats.outputs import Output
 from keepsight.project.palette import colour_of
+
+PAGE = "index.html"
+OVERVIEWS = ("success", "precision", "normalised_precision", "speed")
 
 Summary = Mapping[str, Scores]
 
 
-def clip_figures(folder: Path, clip: Clip) -> tuple[Path, Path]:
-    """The files of a clip's strip and its timeline."""
-    return folder / "clips" / f"{clip.name}-frames.jpg", folder / "clips" / f"{clip.name}.png"
+def clip_figures(folder: Path, clip: Clip) -> list[Path]:
+    """The files of a clip's strip, and of its timeline as PNG and PDF."""
+    endings = ("-frames.jpg", ".png", ".pdf")
+    return [folder / "figures" / "clips" / f"{clip.name}{ending}" for ending in endings]
 
 
-def draw_clip(trials: Mapping[str, Trial], folder: Path, draft: Path) -> None:
-    """Write a clip's figures: the strip to `draft`, and the timeline as PNG and PDF."""
+def report_files(folder: Path) -> list[Path]:
+    """The page, and every figure that `write_report` may write."""
+    names = (f"{name}{suffix}" for name in OVERVIEWS for suffix in (".pdf", ".svg"))
+    return [folder / PAGE, *(folder / "figures" / name for name in names)]
+
+
+def draw_clip(trials: Mapping[str, Trial], strip: Path, *timelines: Path) -> None:
     from keepsight.evaluation.figures import draw_timeline
     from keepsight.evaluation.strip import draw_strip
 
-    _, timeline = clip_figures(folder, next(iter(trials.values())).clip)
-    draw_timeline(trials, [timeline, timeline.with_suffix(".pdf")])
-    draw_strip(trials).save(draft, quality=85, subsampling=0)
+    draw_timeline(trials, timelines)
+    draw_strip(trials).save(strip, quality=85, subsampling=0)
 
 
 def write_report(
-    path: Path, title: str, summary: Summary, clips: Sequence[Clip], failures: Mapping[str, str]
+    output: Output, title: str, summary: Summary, clips: Sequence[Clip], failures: Mapping[str, str]
 ) -> None:
-    """Clips' figures have to be in `figures` beside `path` already; the others are drawn there."""
+    """Clips' figures must be in `figures` beside the page already; the others are drawn there."""
     from keepsight.evaluation.figures import draw_overview
 
-    folder = path.with_name("figures")
-    plots = draw_overview(summary, folder)
+    folder = output.path.parent
+    plots = draw_overview(summary, folder / "figures", output.job)
     frames = sum(len(clip.frames) for clip in clips)
-    with atomic_write(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as page:
+    with output.write() as draft, draft.open("w", encoding="utf-8", errors="replace") as page:
         page.write(
             '<!doctype html><html lang="en"><meta charset="utf-8">'
             '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -119,7 +127,7 @@ def _clip_sections(summary: Summary, clips: Sequence[Clip], folder: Path) -> Ite
             f"<span>{a} <b>{b}</b></span>" for a, b in zip(_labels(summary), aucs, strict=True)
         )
         yield f'<p class="key"><span>AUC</span>{"".join(scored)}</p>'
-        strip, timeline = clip_figures(folder, clip)
+        strip, timeline, _ = clip_figures(folder, clip)
         if strip.is_file():
             yield _image(strip, f"Frames of {name} with each tracker's box")
         if timeline.is_file():

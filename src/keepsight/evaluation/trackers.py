@@ -2,10 +2,10 @@
 
 import hashlib
 import importlib.util
-import inspect
 import pkgutil
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import cache, partial
@@ -18,6 +18,7 @@ from keepsight.batch.task import describe, file_fingerprint, fingerprint
 from keepsight.core.box import Box
 from keepsight.evaluation import opencv
 from keepsight.evaluation.results import ResultFolder
+from keepsight.evaluation.sources import is_editable, pickled, source_files
 from keepsight.pipeline.runner import warm_up
 from keepsight.settings import METHODS, Settings, parse_settings
 from keepsight.tracker import Tracker
@@ -27,6 +28,9 @@ Start = Callable[[NDArray[Any], Box], Any]
 
 Method = str | Settings | Start | Path
 Methods = Method | Iterable[Method] | Mapping[str, Method]
+
+_loaded: dict[str, tuple[dict[str, Path], str]] = {}  # this process's imports: sources and edition
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -96,11 +100,10 @@ def _compared(method: Method) -> Compared:
         return TrackerUnderTest(partial(Tracker, method=method), digest, partial(warm_up, method))
     if not callable(method):
         raise ValueError(f"{method!r:.80} is not a method's name, settings, a callable or a Path")
-    import cloudpickle
-
     # The pickle holds a closure's values and a notebook's code, but only a module's name.
-    digest = hashlib.sha256(cloudpickle.dumps(method)).hexdigest()
-    return TrackerUnderTest(method, fingerprint(digest, _source_fingerprint(method)))
+    data, modules = pickled(method)
+    digest = hashlib.sha256(data).hexdigest()
+    return TrackerUnderTest(method, fingerprint(digest, _edition(source_files(modules))))
 
 
 def _parse(text: str) -> Compared:
@@ -120,11 +123,16 @@ def _parse(text: str) -> Compared:
         )
     imported = _Imported(Path(place).resolve() if place.endswith(".py") else place, attribute)
     try:
-        start = imported.load()
+        imported.load()
     except Exception as error:
         raise ValueError(f"cannot load {text}: {describe(error)}") from error
-    own_file = file_fingerprint(imported.place) if isinstance(imported.place, Path) else ""
-    return TrackerUnderTest(imported, fingerprint(text, own_file, _source_fingerprint(start)))
+    return TrackerUnderTest(
+        imported, fingerprint(text, _edition(imported.sources())), imported.load
+    )
+
+
+def _edition(sources: Mapping[str, Path]) -> str:
+    return fingerprint(own_code(), [file_fingerprint(file) for file in sorted(sources.values())])
 
 
 @dataclass(frozen=True)
@@ -135,27 +143,47 @@ class _Imported:
     attribute: str
 
     def __call__(self, frame: NDArray[Any], box: Box) -> Any:
-        return self.load()(frame, box)
+        return self._start()(frame, box)
 
-    def load(self) -> Any:
+    def load(self) -> None:
+        """Import it; afresh after an edit, which a cluster's long-lived workers would not see."""
+        with _loading:
+            sources, edition = _loaded.get(self._module, ({}, ""))
+            if edition == _edition(sources) and self._module in sys.modules:
+                return
+            _forget(sources)
+            if isinstance(self.place, Path):
+                _run_file(self._module, self.place)
+            self._start()
+            sources = self.sources()
+            _loaded[self._module] = sources, _edition(sources)
+
+    def sources(self) -> dict[str, Path]:
+        return source_files([self._module])
+
+    @property
+    def _module(self) -> str:
         if isinstance(self.place, str):
-            return pkgutil.resolve_name(f"{self.place}:{self.attribute}")
-        return getattr(_run_file(self.place, file_fingerprint(self.place)), self.attribute)
+            return self.place
+        return f"tracker_{fingerprint(self.place)[:8]}"
+
+    def _start(self) -> Any:
+        return pkgutil.resolve_name(f"{self._module}:{self.attribute}")
 
 
-@cache
-def _run_file(path: Path, edition: str) -> Any:
-    """Keyed by its edition, so that a cluster's long-lived workers see an edit."""
-    spec = importlib.util.spec_from_file_location(f"{path.stem}_{edition[:8]}", path)
+def _forget(sources: Mapping[str, Path]) -> None:
+    """Whole packages, since a package keeps hold of its modules."""
+    packages = {name.partition(".")[0] for name, file in sources.items() if is_editable(file)}
+    for name in [name for name in list(sys.modules) if name.partition(".")[0] in packages]:
+        if name != "__main__":
+            del sys.modules[name]
+    importlib.invalidate_caches()
+
+
+def _run_file(name: str, path: Path) -> None:
+    spec = importlib.util.spec_from_file_location(name, path)
     if not (spec and spec.loader):
         raise ImportError(f"{path} is not a Python file")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
     sys.path.append(str(path.parent))  # for the modules beside it
     spec.loader.exec_module(module)
-    return module
-
-
-def _source_fingerprint(start: Start) -> str:
-    module = inspect.getmodule(start.func if isinstance(start, partial) else start)
-    file = getattr(module, "__file__", None)
-    return file_fingerprint(Path(file)) if file else ""

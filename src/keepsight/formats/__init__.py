@@ -2,6 +2,7 @@
 
 from keepsight.formats.motion import motion_of
 from keepsight.formats.reading import read_marks
-from keepsight.formats.saving import FORMATS, STANDARD_OUTPUT, check_output, save
+from keepsight.formats.saving import FORMATS, check_output, save
+from keepsight.formats.streams import STANDARD_OUTPUT
 
 __all__ = ["FORMATS", "STANDARD_OUTPUT", "check_output", "motion_of", "read_marks", "save"]

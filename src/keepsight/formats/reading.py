@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import cast
 
 from keepsight.core.atomic import PathLike
-from keepsight.formats.cvat import read_cvat
-from keepsight.formats.mot import read_mot
+from keepsight.formats.cvat_marks import read_cvat
+from keepsight.formats.mot import LABELS_FILE, read_mot
 from keepsight.project.marks import MAX_FILE_BYTES, Marks
+
+_MOT_SUFFIXES = (".txt", ".csv", ".tsv")
 
 
 def read_marks(path: PathLike) -> Marks:
@@ -35,17 +37,17 @@ def read_marks(path: PathLike) -> Marks:
         raise ValueError(f"{path}: cannot be unzipped: {error}") from None
 
 
+def files_read_for(marks: Path) -> list[Path]:
+    """The files that `read_marks` may read."""
+    return [marks, *[marks.with_name(LABELS_FILE)] * (marks.suffix.lower() in _MOT_SUFFIXES)]
+
+
 def _read_annotations(path: Path, size: int) -> Marks:
     suffix = path.suffix.lower()
-    if suffix not in (".xml", ".txt", ".csv", ".tsv"):
+    if suffix not in (".xml", *_MOT_SUFFIXES):
         raise ValueError(
             f"{path}: marks come from a marks file (.json), CVAT (.xml), MOT (.txt, .csv) or a .zip"
         )
     if size > MAX_FILE_BYTES:
         raise ValueError(f"{path}: a file of marks may have {MAX_FILE_BYTES // 10**6} MB at most")
-    try:
-        return read_cvat(path) if suffix == ".xml" else read_mot(path)
-    except ValueError as error:
-        if str(error).startswith(str(path)):
-            raise
-        raise ValueError(f"{path}: {error}") from None
+    return read_cvat(path) if suffix == ".xml" else read_mot(path)

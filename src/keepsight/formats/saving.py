@@ -1,17 +1,16 @@
 """The table of export formats, and `save`, which writes any of them."""
 
-import sys
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from keepsight.core.atomic import PathLike, atomic_write, check_destination
+from keepsight.core.atomic import PathLike, atomic_write, check_destination, scratch_path
 from keepsight.formats import csv, cvat, jsonl, labelstudio, mot, motion, plot, yolo
+from keepsight.formats.outputs import Output, check_named_file, seen_from
+from keepsight.formats.streams import STANDARD_OUTPUT, is_stream, write_stream
 from keepsight.project.tracks import Tracks
-
-STANDARD_OUTPUT = "-"
 
 
 class Format(NamedTuple):
@@ -41,6 +40,8 @@ _BY_SUFFIX = {
     ".json": "labelstudio",
     **dict.fromkeys(_FIGURE_SUFFIXES, "plot"),
 }
+# Names that ask for another format than the one that their suffix gives.
+_OTHER_FORMATS = {".json": "coco|^instances", ".txt": "yolo|kitti", ".xml": "voc|pascal"}
 
 
 def save(tracks: Tracks, path: PathLike, format: str | None = None, *, every: int = 1) -> None:
@@ -52,33 +53,35 @@ def save(tracks: Tracks, path: PathLike, format: str | None = None, *, every: in
     """
     format = check_output(path, format, tracks.video, every=every)
     text = FORMATS[format].text
-    if text and path == STANDARD_OUTPUT:
-        sys.stdout.writelines(text(tracks))
-        return
-    with atomic_write(path) as draft:
-        if _is_zip(path):
-            with TemporaryDirectory(prefix=".keepsight-", dir=draft.parent) as scratch:
-                _write_folder(tracks, Path(scratch), format, every)
-                _zip(Path(scratch), draft)
-        elif format == "yolo":
+    if _is_zip(path):
+        with atomic_write(path) as draft, scratch_path(draft.parent) as folder:
+            _write_folder(tracks, folder, format, every)
+            _zip(folder, draft)
+    elif format == "yolo":
+        with _data_set(Path(path), tracks.video).write() as draft:
             _write_folder(tracks, draft, format, every)
-        elif text:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(text(tracks))
-        else:
+    elif not text:
+        with atomic_write(path) as draft:
             plot.write_plot(tracks, draft)
+    elif is_stream(path):
+        write_stream(path, text(tracks))
+    else:
+        with atomic_write(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(text(tracks))
 
 
 def check_output(
-    path: PathLike, format: str | None = None, *inputs: PathLike | None, every: int = 1
+    path: PathLike,
+    format: str | None = None,
+    video: PathLike | None = None,
+    *inputs: PathLike,
+    every: int = 1,
 ) -> str:
     """Return the format that `save` would write, or refuse now what it would refuse later.
 
-    `inputs` are the files that must not be overwritten: the video, and the marks.
+    Neither `video` nor any of the other `inputs` may be overwritten.
     """
     file = Path(path)
-    if path != STANDARD_OUTPUT:
-        check_destination(file, *inputs)
     format = _format_of(path, format)
     if every < 1 or (every > 1 and format != "yolo"):
         raise ValueError(f"every is {every}: it must be 1 or more, and only yolo skips frames")
@@ -86,23 +89,43 @@ def check_output(
         raise ValueError(f"{path}: a plot's name must end in {', '.join(_FIGURE_SUFFIXES)}")
     if _is_zip(path) and format not in ("yolo", "mot"):
         raise ValueError(f"{path}: only yolo and mot are written as a .zip")
-    if format == "yolo" and path == STANDARD_OUTPUT:
-        raise ValueError("yolo writes images too: name a folder or a .zip as the output")
-    if format == "yolo" and not _is_zip(path):
-        yolo.check_replaceable(file)
-    elif file.is_dir():
-        raise ValueError(f"{path} is a folder: name a file, such as tracks{FORMATS[format].suffix}")
+    if is_stream(path):
+        if format == "yolo":
+            raise ValueError("yolo writes images too: name a folder or a .zip as the output")
+    elif format == "yolo" and not _is_zip(path):
+        check_destination(file, video, *inputs)
+        _data_set(file, video).check()
+    else:
+        check_named_file(file, video, *inputs)
+        if file.is_dir():
+            example = f"tracks{FORMATS[format].suffix}"
+            raise ValueError(f"{path} is a folder: name a file, such as {example}")
+    return format
+
+
+def _data_set(folder: Path, video: PathLike | None) -> Output:
+    return Output(folder, seen_from(folder, Path(video or "")), is_folder=True)
+
+
+def _format_by_name(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix not in _BY_SUFFIX:
+        raise ValueError(
+            f"{path}: end the name in {', '.join(_BY_SUFFIX)}, "
+            f"or give a format: {', '.join(FORMATS)}"
+        )
+    format, others = _BY_SUFFIX[suffix], _OTHER_FORMATS.get(suffix)
+    if others and (other := re.search(f"(?<![a-z])({others})(?![a-z])", path.stem.lower())):
+        raise ValueError(
+            f"{path}: the name says {other[0]!r}, but a {suffix} file is written in the format "
+            f"{format}; to get that, give it as the format. The formats are {', '.join(FORMATS)}"
+        )
     return format
 
 
 def _format_of(path: PathLike, format: str | None) -> str:
     if format is None:
-        format = "csv" if path == STANDARD_OUTPUT else _BY_SUFFIX.get(Path(path).suffix.lower())
-        if format is None:
-            raise ValueError(
-                f"{path}: end the name in {', '.join(_BY_SUFFIX)}, "
-                f"or give a format: {', '.join(FORMATS)}"
-            )
+        return "csv" if path == STANDARD_OUTPUT else _format_by_name(Path(path))
     if format.lower() not in FORMATS:
         raise ValueError(f"unknown format {format!r}; the formats are {', '.join(FORMATS)}")
     return format.lower()

@@ -1,148 +1,190 @@
-"""Delimited text as people save it: any common separator, empty rows, a title on top.
+"""The one reader of tables: jobs, MOT files, ground truth and trackers' results.
 
-`read_records` reads tables with named columns and `read_rows` reads bare rows of numbers.
-Both raise `ValueError` naming the file and the line.
+It takes them as people save them: with any common separator, empty rows, and a title on top.
+Every fault is a `ValueError` that names the file and the line.
 """
 
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
-SEPARATORS = ";\t,"  # a comma beside one of the others is a decimal comma
-COMMA_IN_NUMBER = re.compile(r"\d,\d")
-COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #DIV/0!
-CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
-GROUPED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+from keepsight.core.box import Box
+from keepsight.formats.columns import Columns, box_columns, box_from
+from keepsight.formats.numbers import ambiguous_mark, decimal_marks, is_number, parse_number
+
+_SEPARATORS = ";\t, "  # a comma beside a semicolon or a tab is a decimal comma
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #DIV/0!
+_CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
+_HEADER_PREFIX = re.compile(r"^[#%] *(?=\w)")  # as NumPy and Matlab write a header
+_QUOTED = re.compile(r'"[^"]*"')
+_ENOUGH_CELLS = 3  # so many known names make a line a header, and so many numbers make it data
+_NO_NAMES = Columns()
 
 
-@dataclass(slots=True)
-class Line:
-    """A place in a file, and how that file writes numbers."""
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"{path}: not UTF-8 text; save it with the encoding UTF-8") from None
 
-    path: Path
-    line: int
-    decimal_comma: bool
 
-    def error(self, reason: str) -> ValueError:
-        return ValueError(f"{self.path}, line {self.line}: {reason}")
+class Table:
+    """Iterate over it for the rows that hold anything.
 
-    def parse(self, text: str, what: str = "a value") -> float:
-        """The number that `text` spells. NaN and infinity are numbers here."""
-        plain = text
-        if self.decimal_comma:
-            if "." in text or GROUPED_THOUSANDS.fullmatch(text):
-                raise self.error(
-                    f"{what} is {text!r}, which may hold thousands or decimals; "
-                    "write every number with a decimal point and no grouping, like 1234.5"
-                )
-            plain = text.replace(",", ".")
+    Attributes:
+        header: The names as they are written; empty if there is no header.
+        positions: Where each column is. Without a header, the caller may fill it in.
+    """
+
+    def __init__(self, path: Path, columns: Columns = _NO_NAMES) -> None:
+        self.path, self._columns = path, columns
+        self._text = _CODE_FENCE.sub("", read_text(path))
+        self._first_line, self._separator, self.header = self._find_start()
         try:
-            return float(plain)
-        except ValueError:
-            raise self.error(f"{what} is {text!r}; expected a number like 1234.5") from None
+            has_names = self.header or columns.needs_header
+            self.positions = columns.positions(self.header) if has_names else {}
+        except ValueError as error:
+            raise self.error(max(self._first_line - 1, 1), str(error)) from None
+
+    def __iter__(self) -> Iterator["Row"]:
+        margin = 0 if self.header else None  # a spreadsheet's empty columns on the left
+        for line, cells in self._split():
+            if margin is None:
+                margin = next(place for place, cell in enumerate(cells) if cell)
+            if any(cells[:margin]):
+                raise self.error(self._first_line, "the first value is missing")
+            if self.header and len(cells) > len(self.header):
+                raise self.error(
+                    line,
+                    f"more values than the header's {len(self.header)} columns; "
+                    f"put a value that contains {self._separator!r} in double quotes",
+                )
+            if cells != self.header:  # files that were joined repeat it
+                yield Row(self, line, cells[margin:])
+
+    def error(self, line: int, reason: str) -> ValueError:
+        return ValueError(f"{self.path}, line {line}: {reason}")
+
+    @cached_property
+    def box_columns(self) -> tuple[str, ...]:
+        return box_columns(self.positions)
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """What this file shows to be its decimal mark, if it does."""
+        numeric = {at for name, at in self.positions.items() if name not in self._columns.texts}
+        marks = decimal_marks(
+            [cell for at, cell in enumerate(cells) if at in numeric or not self.header]
+            for _, cells in self._split()
+        )
+        if self._separator in ", ":  # where the comma is decimal, it is not the separator
+            return None if "," in marks else "."
+        return marks.pop() if len(marks) == 1 else None
+
+    def _find_start(self) -> tuple[int, str, list[str]]:
+        """The first line of data, the separator, and the header if there is one."""
+        above: list[tuple[int, str, list[str]]] = []
+        number, data = 0, ""
+        for number, line in enumerate(io.StringIO(self._text), 1):
+            if not _COMMENT.match(line) and _is_data(line):
+                data = line
+                break
+            bare = _HEADER_PREFIX.sub("", line)
+            above += [(number + 1, mark, _cells(bare, mark)) for mark in _SEPARATORS]
+        known = [sum(bool(self._columns.meaning(name)) for name in each[2]) for each in above]
+        if max(known, default=0) >= (1 if self._columns.needs_header else _ENOUGH_CELLS):
+            return above[known.index(max(known))]
+        separator = _separator_in(data)
+        width = sum(map(bool, _cells(data, separator)))
+        for start, mark, names in above:  # a header in unknown words must not pass as a title
+            is_as_wide = mark == separator != " " and sum(map(bool, names)) == width
+            if self._columns.spellings and is_as_wide and width >= _ENOUGH_CELLS:
+                return start, mark, names
+        return number + (not data), separator, []
+
+    def _split(self) -> Iterator[tuple[int, list[str]]]:
+        lines = enumerate(io.StringIO(self._text), 1)
+        more = (line for _, line in lines)  # for a quoted value that holds line breaks
+        is_text = self._columns.needs_header
+        for number, line in lines:
+            if number < self._first_line or (not is_text and _COMMENT.match(line)):
+                continue
+            # Files of numbers may mix their separators: some of OTB's do.
+            is_usual = is_text or (self.header and self._separator in line)
+            separator = self._separator if is_usual else _separator_in(line)
+            try:
+                cells = _read_row(chain([line], more), separator, strict=True)
+            except csv.Error as error:
+                raise self.error(number, f"a quotation mark is out of place ({error})") from None
+            if cells:
+                yield number, cells
 
 
 @dataclass(slots=True)
-class Row(Line):
-    """One line of a table with no header."""
+class Row:
+    """One row. Its cells have no spaces around them, and the last one is not empty."""
 
+    table: Table
+    line: int
     cells: list[str]
 
-    def numbers(self) -> list[float]:
-        return [self.parse(cell) for cell in self.cells]
-
-
-@dataclass(slots=True)
-class Record(Line):
-    """One row of a table with a header, by lower-case column name."""
-
-    cells: dict[str, str]
+    def error(self, reason: str) -> ValueError:
+        return self.table.error(self.line, reason)
 
     def text(self, column: str) -> str:
-        """The cell without surrounding spaces; empty if the row or the table lacks it."""
-        return self.cells.get(column, "")
+        """Empty if the row or the table lacks this column."""
+        position = self.table.positions.get(column, len(self.cells))
+        return self.cells[position] if position < len(self.cells) else ""
 
     def number(self, column: str) -> float:
         return self.parse(self.text(column), column)
 
+    def numbers(self) -> list[float]:
+        return [self.parse(cell) for cell in self.cells]
 
-def read_rows(path: Path) -> Iterator[Row]:
-    """Each row that is not empty, from the first with a number. Comment lines start with `#`."""
-    text = _read_text(path)
-    has_commas = bool(COMMA_IN_NUMBER.search(text))
-    begun = False
-    for number, line in enumerate(text.replace('"', "").split("\n"), 1):
-        line = "" if COMMENT.match(line) else line.strip()
-        separator = next((mark for mark in SEPARATORS if mark in line), "\t")
-        line = line.rstrip(SEPARATORS + " ")
-        # OTB mixes tabs with spaces, even within a file.
-        cells = line.split() if separator == "\t" else [c.strip() for c in line.split(separator)]
-        begun = begun or any(map(_is_number, cells))
-        if begun and line:
-            yield Row(path, number, has_commas and separator != ",", cells)
+    def box(self) -> Box:
+        columns = self.table.box_columns
+        return box_from(columns, [self.number(column) for column in columns])
 
-
-def read_records(path: Path, required: Sequence[str]) -> Iterator[Record]:
-    """Each row that holds anything, below the first line that names the `required` columns."""
-    text = _read_text(path)
-    lines = io.StringIO(text)
-    header_line, separator, names = _find_header(path, lines, required)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[tuple[int, list[str]]] = []
-    try:
-        rows.extend((header_line + reader.line_num, [c.strip() for c in row]) for row in reader)
-    except csv.Error as error:
-        line = rows[-1][0] + 1 if rows else header_line + 1
-        raise Line(path, line, False).error(f"a quotation mark is out of place ({error})") from None
-    decimal_comma = separator != "," and any(
-        "," in cell and _is_number(cell) for _, cells in rows for cell in cells
-    )
-    for line, cells in rows:
-        record = Record(path, line, decimal_comma, dict(zip(names, cells, strict=False)))
-        if any(cells[len(names) :]):
-            raise record.error(
-                f"more values than the header's {len(names)} columns; "
-                f"put a value that contains {separator!r} in double quotes"
+    def parse(self, text: str, what: str = "a value") -> float:
+        if (mark := ambiguous_mark(text)) and mark != self.table.decimal_mark:
+            raise self.error(
+                f"{what} is {text!r}, which may hold thousands or decimals; "
+                f"write {text.replace(mark, '')} or {text.replace(mark, '.')}0"
             )
-        if any(cells):
-            yield record
+        try:
+            return parse_number(text)
+        except ValueError:
+            raise self.error(f"{what} is {text!r}; expected a number like 1234.5") from None
 
 
-def _find_header(
-    path: Path, lines: Iterator[str], required: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    """Consume lines up to the header. Returns its number, its separator and its column names."""
-    missing = list(required)
-    for number, line in enumerate(lines, 1):
-        for separator in SEPARATORS:
-            names = [cell.strip().strip('"').strip().lower() for cell in line.split(separator)]
-            missing = min(missing, [name for name in required if name not in names], key=len)
-            if missing:
-                continue
-            while not names[-1]:
-                names.pop()
-            if twice := [name for name in required if names.count(name) > 1]:
-                raise Line(path, number, False).error(f"two columns are named {twice[0]}")
-            return number, separator, names
-    raise ValueError(
-        f"{path}: no column named {', '.join(missing)}; "
-        f"the table needs a header with {','.join(required)}"
-    )
+def _read_row(lines: Iterator[str], separator: str, *, strict: bool) -> list[str]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    cells = [cell.strip() for cell in next(reader)]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
-def _read_text(path: Path) -> str:
-    try:
-        return CODE_FENCE.sub("", path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise ValueError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
+def _cells(line: str, separator: str) -> list[str]:
+    """A line above the data, where a quotation mark may be part of a title."""
+    return _read_row(iter([line[: csv.field_size_limit()]]), separator, strict=False)
 
 
-def _is_number(cell: str) -> bool:
-    try:
-        float(cell.replace(",", "."))
-    except ValueError:
-        return False
-    return True
+def _separator_in(line: str) -> str:
+    unquoted = _QUOTED.sub('"', line)
+    inner = unquoted.strip().rstrip(_SEPARATORS)
+    marks = (mark for text in (inner, unquoted) for mark in _SEPARATORS if mark in text)
+    return next(marks, " ")
+
+
+def _is_data(line: str) -> bool:
+    separator = _separator_in(line)
+    cells = list(filter(None, _cells(line, separator)))
+    numbers = sum(map(is_number, cells))
+    return 2 * numbers > len(cells) or (numbers >= _ENOUGH_CELLS and separator != " ")

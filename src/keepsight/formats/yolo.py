@@ -1,6 +1,5 @@
 """A YOLO detection data set: `images/`, `labels/` and `data.yaml`."""
 
-import hashlib
 import json
 from collections import deque
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keepsight.core.cores import usable_cores
 from keepsight.formats.rows import BOX_COLUMNS, blocks, edges_within, file_stem, fill, has_area
@@ -17,39 +17,8 @@ from keepsight.project.tracks import Tracks
 if TYPE_CHECKING:
     from keepsight.video import Picture
 
-_CACHES = ("labels.cache", ".DS_Store")  # left by training, and by looking at the folder
 _JPEG_QUALITY = 95
 _MOST_THREADS = 8
-
-
-def check_replaceable(folder: Path) -> None:
-    """Refuse a folder that holds anything but an untouched export, since it will be deleted."""
-    if folder.is_file():
-        raise ValueError(f"{folder} is a file: yolo writes a folder or a .zip")
-    if not any(_files(folder)):
-        return
-    description = folder / "data.yaml"
-    if description.is_file():
-        seal, _, body = description.read_bytes().partition(b"\n")
-        if seal == _seal(folder, body):
-            return
-    raise ValueError(
-        f"{folder} holds files that keepsight did not write, or that were changed since; "
-        "choose a new or empty folder"
-    )
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    return (file for file in folder.rglob("*") if not (file.is_dir() or file.name in _CACHES))
-
-
-def _seal(folder: Path, description: bytes) -> bytes:
-    """The first line of `data.yaml`. It no longer fits once a file is added or edited."""
-    digest = hashlib.sha256(description)
-    for file in sorted(set(_files(folder)) - {folder / "data.yaml"}):
-        status = file.lstat()
-        digest.update(f"{file.name!a} {status.st_size} {status.st_mtime_ns}".encode())
-    return f"# Exported by keepsight: {digest.hexdigest()[:16]}".encode()
 
 
 def write_yolo(tracks: Tracks, folder: Path, every: int = 1) -> None:
@@ -63,7 +32,7 @@ def write_yolo(tracks: Tracks, folder: Path, every: int = 1) -> None:
         # With the video's name in each file's, the exports of several videos can be merged.
         prefix = file_stem(tracks)
         pending: deque[Future[None]] = deque()
-        pictures = map(video.picture, tracks.frames[::every].tolist())
+        pictures = map(video.picture, tracks.frames[_wanted(tracks, every)].tolist())
         for picture, text in zip(pictures, label_texts(tracks, every), strict=True):
             stem = f"{prefix}_{picture.index:06d}"
             pending.append(pool.submit(_write_image, picture, folder / "images" / f"{stem}.jpg"))
@@ -75,8 +44,15 @@ def write_yolo(tracks: Tracks, folder: Path, every: int = 1) -> None:
             job.result()
     names = (json.dumps(label, ensure_ascii=False) for label in tracks.labels)  # also valid YAML
     classes = fill("  %d: %s\n", range(len(tracks.labels)), names)
-    description = f"train: images\nval: images\nnames:\n{classes}".encode()
-    (folder / "data.yaml").write_bytes(_seal(folder, description) + b"\n" + description)
+    (folder / "data.yaml").write_bytes(f"train: images\nval: images\nnames:\n{classes}".encode())
+
+
+def _wanted(tracks: Tracks, every: int) -> NDArray[np.bool_]:
+    """Without the frames that tracking did not reach: training would take them as background."""
+    wanted: NDArray[np.bool_] = np.arange(len(tracks.frames)) % every == 0
+    for track in tracks.values():
+        wanted &= track.reached
+    return wanted
 
 
 def _write_image(picture: "Picture", path: Path) -> None:
@@ -86,7 +62,7 @@ def _write_image(picture: "Picture", path: Path) -> None:
 def label_texts(tracks: Tracks, every: int = 1) -> Iterator[str]:
     """The label file of every Nth frame: class, centre and size, as shares of the picture."""
     numbers = {label: number for number, label in enumerate(tracks.labels)}
-    wanted = np.arange(len(tracks.frames)) % every == 0
+    wanted = _wanted(tracks, every)
     for block in blocks(len(wanted), len(tracks)):
         table, kept = tracks.columns(block), wanted[block]
         boxes = np.column_stack([table[name] for name in BOX_COLUMNS])

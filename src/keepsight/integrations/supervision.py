@@ -1,6 +1,7 @@
 """`supervision.Detections`, to and from boxes, marks, sightings and tracks."""
 
 from collections.abc import Mapping
+from itertools import count
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from keepsight.project.tracks import Tracks, edges_of
 with optional_import("supervision", package="supervision"):
     from supervision import Detections
 
+_NO_ID = -1  # as roboflow's trackers give to a detection that is not confirmed
+
 
 def boxes_from(detections: Detections) -> list[Box]:
     """Each detection's box, for `Tracker` or `Tracker.correct`."""
@@ -23,20 +26,29 @@ def boxes_from(detections: Detections) -> list[Box]:
 def marks_from(detections: Mapping[int, Detections]) -> Marks:
     """Marks from the detections of some frames, by frame number.
 
-    Objects are named by `tracker_id`, which joins their boxes across frames. The detections of a
-    single frame need none, and are numbered from 1. Labels come from `class_name` or `class_id`.
+    Objects are named by `tracker_id`, which joins their boxes across frames. A negative id means
+    that the detection is in no track yet, and leaves it out. The detections of a single frame need
+    no ids: each is an object. Labels come from `class_name` or `class_id`.
     """
     boxes: dict[str, dict[int, Box]] = {}
     labels: dict[str, str] = {}
     for frame, found in detections.items():
         if found.tracker_id is None and len(found) and len(detections) > 1:
             raise ValueError(f"frame {frame} has no tracker_id to join its boxes to other frames'")
-        ids = range(1, len(found) + 1) if found.tracker_id is None else found.tracker_id.tolist()
-        for name, label, box in zip(map(str, ids), _labels(found), boxes_from(found), strict=True):
+        ids = [_NO_ID] * len(found) if found.tracker_id is None else found.tracker_id.tolist()
+        if len(detections) == 1:
+            unused = count(max([0, *ids]) + 1)
+            ids = [identity if identity >= 0 else next(unused) for identity in ids]
+        for identity, label, box in zip(ids, _labels(found), boxes_from(found), strict=True):
+            if identity < 0:
+                continue
+            name = str(identity)
             if frame in boxes.setdefault(name, {}):
                 raise ValueError(f"frame {frame} has two detections with tracker_id {name}")
             boxes[name][frame] = box
             labels.setdefault(name, label)
+    if not boxes and any(map(len, detections.values())):
+        raise ValueError("every tracker_id is -1: give later frames too, or a single frame")
     return Marks(MarkedObject(name, marks, labels[name]) for name, marks in boxes.items())
 
 
@@ -52,20 +64,28 @@ def to_detections(sightings: Mapping[int, Sighting]) -> Detections:
 
 
 def detections_at(tracks: Tracks, frame: int) -> Detections:
-    """The objects visible on a frame, with the ids of MOT exports and the classes of YOLO's."""
+    """The objects visible on a frame, with the ids and classes that their detections had."""
     position = int(np.searchsorted(tracks.frames, frame))
     if frame not in tracks.frames[position : position + 1]:
         raise ValueError(f"frame {frame} was not tracked")
-    pairs = zip(identities(tracks), tracks.values(), strict=True)
+    pairs = zip(identities(tracks, lowest=0), tracks.values(), strict=True)
     seen = {identity: track for identity, track in pairs if track.visible[position]}
     labels = np.array([track.label for track in seen.values()], str)
+    class_ids = _class_ids(tracks)
     return Detections(
         xyxy=edges_of([track.boxes[position] for track in seen.values()]),
         confidence=np.array([track.scores[position] for track in seen.values()], float),
-        class_id=np.searchsorted(np.array(tracks.labels, str), labels),
+        class_id=np.array([class_ids[label] for label in labels], int),
         tracker_id=np.array(list(seen), int),
         data={"class_name": labels, "name": np.array([t.name for t in seen.values()], str)},
     )
+
+
+def _class_ids(tracks: Tracks) -> dict[str, int]:
+    """Labels that no detector has numbered come after those that one has, in sorted order."""
+    others = (label for label in tracks.labels if label not in tracks.class_ids)
+    first = max(tracks.class_ids.values(), default=-1) + 1
+    return tracks.class_ids | {label: number for number, label in enumerate(others, first)}
 
 
 def _labels(detections: Detections) -> list[str]:

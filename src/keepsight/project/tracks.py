@@ -22,7 +22,7 @@ class Track:
     Attributes:
         boxes: (N, 4) x, y, width, height. While lost, the best guess, or NaN if there is none.
         angles: Degrees clockwise, unwrapped.
-        scores: From 0 to 1.
+        scores: From 0 to 1. NaN on frames that an interrupted run did not reach.
         visible: False where the object is lost.
     """
 
@@ -51,6 +51,11 @@ class Track:
         """(N, 2) x and y."""
         return self.boxes[:, :2] + self.boxes[:, 2:] / 2
 
+    @property
+    def reached(self) -> NDArray[np.bool_]:
+        """False where nobody has looked for the object, which is not the same as lost."""
+        return ~np.isnan(self.scores)
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Track)
@@ -74,6 +79,8 @@ class Tracks(Mapping[str, Track]):
         frame_rate: Frames a second as the video plays. If not given, `times` decide.
         pixel_aspect: A pixel's width over its height, as a player shows it.
         calibration: The axes of the motion table.
+        task_frames: The frames of the CVAT task that the marks came from, if it has only some.
+        class_ids: The number of each label in the detector that the marks came from.
     """
 
     def __init__(
@@ -88,6 +95,8 @@ class Tracks(Mapping[str, Track]):
         frame_rate: float | None = None,
         pixel_aspect: float = 1.0,
         calibration: Calibration | None = None,
+        task_frames: range | None = None,
+        class_ids: Mapping[str, int] | None = None,
     ) -> None:
         objects = list(objects)
         check_unique(track.name for track in objects)
@@ -105,6 +114,8 @@ class Tracks(Mapping[str, Track]):
         self.frame_rate = round(frame_rate or _mean_rate(self.frames, self.times), 5)
         self.pixel_aspect = float(pixel_aspect)
         self.calibration = calibration or Calibration()
+        self.task_frames = task_frames
+        self.class_ids = dict(class_ids or {})
 
     def __getitem__(self, name: str) -> Track:
         return self._objects[name]

@@ -247,6 +247,13 @@ def test_a_named_result_is_replaced(name):
     assert sizes[0] > sizes[1]
 
 
+def test_a_review_never_replaces_another_marked_video(clip, capsys):
+    Path("other.mp4").write_bytes(clip.read_bytes())
+    Marks().save("other.mp4.marks.json")
+    assert main(["track", "clip.mp4", *BOX, "--render", "other.mp4"]) == 1
+    assert "has marks beside it" in capsys.readouterr().err
+
+
 def test_a_plot_never_replaces_or_joins_the_frames(tmp_path, capsys):
     Path("frames").mkdir()
     for index, frame in enumerate(FRAMES[:3]):

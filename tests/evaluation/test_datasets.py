@@ -71,6 +71,7 @@ def test_a_bad_row_is_named_by_file_and_line(tmp_path, row):
         ("frame,x,y,w,h\n1,1,2,3,4\n3,1,2,3,4", "line 3: frame 3 follows frame 1"),
         ("x,y,w,h,is_visible\n1,2,3,4,0", "line 1: the column 'is_visible'"),
         ("links,oben,rechts,unten\n1,2,3,4", "line 1: no column named x, y, width, height"),
+        ("links oben rechts unten\n1 2 3 4", "line 1: no column named x, y, width, height"),
         ("x,y,w (%),h (%)\n1,2,3,4", "line 1: no column named width, height"),
     ],
 )

@@ -65,7 +65,7 @@ def _box(row: Row) -> Sequence[float]:
     if len(values) not in (1, 4, 8):
         raise row.error(f"{len(values)} values; expected x,y,width,height or a polygon's 8")
     total = sum(values)
-    if math.isinf(total):
+    if any(map(math.isinf, values)):
         raise row.error("a value is infinite")
     if len(values) == 1 and total not in (0, 1) and not math.isnan(total):
         raise row.error(

@@ -66,7 +66,8 @@ class Columns:
         box = box_columns(found) if "x" in self.spellings else ()
         if missing := [column for column in (*self.required, *box) if column not in found]:
             names = ", ".join(filter(None, header))
-            raise ValueError(f"no column named {', '.join(missing)}; the header has {names:.200}")
+            hint = f"the header has {names:.200}" if names else "the table needs a header on top"
+            raise ValueError(f"no column named {', '.join(missing)}; {hint}")
         for name in header:
             if name and not self.meaning(name):
                 self._check_harmless(name, found)

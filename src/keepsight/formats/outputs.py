@@ -37,6 +37,8 @@ def check_named_file(path: PathLike, *inputs: PathLike | None) -> None:
             raise ValueError(f"{path} would be among the frames of {folder}; write it elsewhere")
     if file.name.lower().endswith(_MARKS_ENDINGS) or _holds_marks(file):
         raise ValueError(f"{path} is a file for marks, which no result replaces; choose another")
+    if file.is_file() and Path(f"{file}{_MARKS_ENDINGS[0]}").exists():
+        raise ValueError(f"{path} is a video that has marks beside it; choose another name")
 
 
 def unused_name(path: Path, word: str) -> Path:
@@ -48,7 +50,8 @@ def unused_name(path: Path, word: str) -> Path:
 
 def seen_from(folder: Path, source: Path) -> str:
     """An input as a job's name gives it: the same after input and results have moved together."""
-    place = source.absolute().parent.resolve() / source.name  # a link is an input of its own
+    source = source.absolute()
+    place = source.parent.resolve() / source.name  # a link is an input of its own
     if place.anchor != folder.resolve().anchor:  # another drive
         return place.as_posix()
     return Path(os.path.relpath(place, folder.resolve())).as_posix()

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from keepsight.core.box import Box
@@ -23,6 +23,7 @@ _CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
 _HEADER_PREFIX = re.compile(r"^[#%] *(?=\w)")  # as NumPy and Matlab write a header
 _QUOTED = re.compile(r'"[^"]*"')
 _ENOUGH_CELLS = 3  # so many known names make a line a header, and so many numbers make it data
+_MOST_TITLE_LINES = 1000
 _NO_NAMES = Columns()
 
 
@@ -88,24 +89,24 @@ class Table:
 
     def _find_start(self) -> tuple[int, str, list[str]]:
         """The first line of data, the separator, and the header if there is one."""
-        above: list[tuple[int, str, list[str]]] = []
-        number, data = 0, ""
-        for number, line in enumerate(io.StringIO(self._text), 1):
-            if not _COMMENT.match(line) and _is_data(line):
-                data = line
-                break
-            bare = _HEADER_PREFIX.sub("", line)
-            above += [(number + 1, mark, _cells(bare, mark)) for mark in _SEPARATORS]
-        known = [sum(bool(self._columns.meaning(name)) for name in each[2]) for each in above]
+        top = islice(io.StringIO(self._text), _MOST_TITLE_LINES)
+        above = list(takewhile(lambda line: not _is_data(line), top))
+        readings = [
+            (number + 1, separator, _cells(_HEADER_PREFIX.sub("", line), separator))
+            for number, line in enumerate(above, 1)
+            for separator in _SEPARATORS
+        ]
+        known = [sum(bool(self._columns.meaning(name)) for name in each[2]) for each in readings]
         if max(known, default=0) >= (1 if self._columns.needs_header else _ENOUGH_CELLS):
-            return above[known.index(max(known))]
+            return readings[known.index(max(known))]
+        data = next(islice(io.StringIO(self._text), len(above), None), "")
         separator = _separator_in(data)
-        width = sum(map(bool, _cells(data, separator)))
-        for start, mark, names in above:  # a header in unknown words must not pass as a title
-            is_as_wide = mark == separator != " " and sum(map(bool, names)) == width
-            if self._columns.spellings and is_as_wide and width >= _ENOUGH_CELLS:
-                return start, mark, names
-        return number + (not data), separator, []
+        width = _filled(data, separator)
+        for number, line in enumerate(above, 1):  # a header in unknown words is no title
+            is_as_wide = _filled(line, separator) == width >= _ENOUGH_CELLS
+            if self._columns.spellings and is_as_wide and not _COMMENT.match(line):
+                return number + 1, separator, _cells(line, separator)
+        return len(above) + 1, separator, []
 
     def _split(self) -> Iterator[tuple[int, list[str]]]:
         lines = enumerate(io.StringIO(self._text), 1)
@@ -115,7 +116,7 @@ class Table:
             if number < self._first_line or (not is_text and _COMMENT.match(line)):
                 continue
             # Files of numbers may mix their separators: some of OTB's do.
-            is_usual = is_text or (self.header and self._separator in line)
+            is_usual = is_text or (self._separator != " " and self._separator in line)
             separator = self._separator if is_usual else _separator_in(line)
             try:
                 cells = _read_row(chain([line], more), separator, strict=True)
@@ -176,6 +177,10 @@ def _cells(line: str, separator: str) -> list[str]:
     return _read_row(iter([line[: csv.field_size_limit()]]), separator, strict=False)
 
 
+def _filled(line: str, separator: str) -> int:
+    return sum(map(bool, _cells(line, separator)))
+
+
 def _separator_in(line: str) -> str:
     unquoted = _QUOTED.sub('"', line)
     inner = unquoted.strip().rstrip(_SEPARATORS)
@@ -184,6 +189,8 @@ def _separator_in(line: str) -> str:
 
 
 def _is_data(line: str) -> bool:
+    if _COMMENT.match(line):
+        return False
     separator = _separator_in(line)
     cells = list(filter(None, _cells(line, separator)))
     numbers = sum(map(is_number, cells))

@@ -78,6 +78,8 @@ class Table:
     @cached_property
     def decimal_mark(self) -> str | None:
         """What this file shows to be its decimal mark, if it does."""
+        if self._separator in ", " and '"' not in self._text:  # no number here can hold a comma
+            return "."
         numeric = {at for name, at in self.positions.items() if name not in self._columns.texts}
         marks = decimal_marks(
             [cell for at, cell in enumerate(cells) if at in numeric or not self.header]

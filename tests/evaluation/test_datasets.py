@@ -72,6 +72,7 @@ def test_a_bad_row_is_named_by_file_and_line(tmp_path, row):
         ("x,y,w,h,is_visible\n1,2,3,4,0", "line 1: the column 'is_visible'"),
         ("links,oben,rechts,unten\n1,2,3,4", "line 1: no column named x, y, width, height"),
         ("links oben rechts unten\n1 2 3 4", "line 1: no column named x, y, width, height"),
+        ("x0,y0,x1,y1,w,h\n1,2,4,6,3,4", "line 1: two columns give x"),
         ("x,y,w (%),h (%)\n1,2,3,4", "line 1: no column named width, height"),
     ],
 )

@@ -1,3 +1,4 @@
+import importlib
 import json
 import shutil
 import sys
@@ -213,6 +214,18 @@ def test_a_tracker_is_run_again_once_a_module_that_it_imports_is_edited(
     after = run(dataset, methods={"m": method})
     assert after.outcome == Outcome(done=2)
     assert after.summary["m"]["precision20"] == 1 > before.summary["m"]["precision20"]
+
+
+def test_a_callable_is_run_again_once_a_module_that_it_uses_is_edited(
+    dataset, run, tmp_path, monkeypatch
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "still_base.py").write_text(STILL)
+    (tmp_path / "still_user.py").write_text("from still_base import Still\nclass Mine(Still): ...")
+    methods = {"m": partial(importlib.import_module("still_user").Mine)}
+    assert [run(dataset, methods=methods).outcome.done for _ in range(2)] == [2, 0]
+    (tmp_path / "still_base.py").write_text(STILL + "# edited")
+    assert run(dataset, methods=methods).outcome.done == 2
 
 
 def test_a_run_that_lost_a_file_is_done_again(dataset, run, tmp_path):

@@ -173,7 +173,7 @@ def test_boxes_from_cvats_shape_mode_are_left_out(read, caplog, step):
     shape = SHAPE.replace('"6"', '"5"').replace('"7"', f'"{5 + step}"')
     marks = read("a.xml", CVAT.replace("</job>", meta).replace("</annotations>", shape))
     assert [marked.name for marked in marks.objects] == ["car 4"]
-    assert "Left out 1 boxes from Shape mode" in caplog.text
+    assert "Left out 1 drawn in Shape mode" in caplog.text
 
 
 def test_our_own_track_of_one_frame_is_no_shape(tmp_path):

@@ -7,6 +7,7 @@ import pickle
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from keepsight.batch.dispatcher import Dispatcher, Outcome, Progress
@@ -122,15 +123,13 @@ def _check_outputs(
     outputs: Sequence[Output], runs: Sequence[Task], trackers: Mapping[str, Compared]
 ) -> None:
     """Refuse now, and not after hours of tracking."""
-    for name, tracker in trackers.items():
-        for run in runs:
-            if isinstance(tracker, ResultFolder) and any(
-                tracker.holds(output.path) for output in run.outputs
-            ):
-                raise ValueError(
-                    f"running {run.name} would replace the results of {name!r} in "
-                    f"{tracker.folder}; give the method another name, or choose another output"
-                )
+    folders = {name: each for name, each in trackers.items() if isinstance(each, ResultFolder)}
+    for (name, results), run in product(folders.items(), runs):
+        if any(results.holds(output.path) for output in run.outputs):
+            raise ValueError(
+                f"running {run.name} would replace the results of {name!r} in {results.folder}; "
+                "give the method another name, or choose another output folder"
+            )
     for output in outputs:
         output.check()
     tidy_around(outputs)

@@ -126,9 +126,8 @@ def _parse(text: str) -> Compared:
         imported.load()
     except Exception as error:
         raise ValueError(f"cannot load {text}: {describe(error)}") from error
-    return TrackerUnderTest(
-        imported, fingerprint(text, _edition(imported.sources())), imported.load
-    )
+    digest = fingerprint(text, _edition(imported.sources()))
+    return TrackerUnderTest(imported, digest, prepare=imported.load)
 
 
 def _edition(sources: Mapping[str, Path]) -> str:

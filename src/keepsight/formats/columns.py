@@ -11,8 +11,8 @@ from keepsight.core.box import Box
 # Other spellings of each column, in lower case and with nothing between their words.
 FRAME_SPELLINGS = {"frame": "frameid frameidx frameindex frameno framenr framenum framenumber"}
 BOX_SPELLINGS = {
-    "x": "left x1 xmin minx xtl xleft topleftx",
-    "y": "top y1 ymin miny ytl ytop toplefty",
+    "x": "left x0 x1 xmin minx xtl xleft topleftx",
+    "y": "top y0 y1 ymin miny ytl ytop toplefty",
     "width": "w",
     "height": "h",
     "right": "x2 xmax maxx xbr xright",
@@ -75,13 +75,10 @@ class Columns:
 
     def _check_harmless(self, name: str, found: Mapping[str, int]) -> None:
         words = _words(name)
-        settled_by = [
-            self.refused[key] for key in (*words[:1], "".join(words)) if key in self.refused
-        ]
+        keys, named = (*words[:1], "".join(words)), {*self.spellings} - {*BOX_SPELLINGS}
+        settled_by = [self.refused[key] for key in keys if key in self.refused]
         for word in words:  # as in init_frame, or a slip such as "lable"
-            settled_by += get_close_matches(
-                word, {*self.spellings} - {*BOX_SPELLINGS}, 1, _LIKENESS
-            )
+            settled_by += get_close_matches(word, named, cutoff=_LIKENESS)
         if unsettled := [column for column in settled_by if column not in found]:
             meant = max(unsettled)
             rename = f"rename it {meant!r} if it means that, or " if meant else ""

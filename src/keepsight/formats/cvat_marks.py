@@ -83,7 +83,7 @@ def _objects(tracks: list[_Drawn], step: int) -> list[MarkedObject]:
     if len(boxes) < len(tracks):
         log.warning("Left out %d tracks that have no boxes.", len(tracks) - len(boxes))
     if len(kept) < len(boxes):
-        message = "Left out %d boxes from Shape mode, which last one frame: draw in Track mode."
+        message = "Left out %d drawn in Shape mode, where a box lasts one frame: use Track mode."
         log.warning(message, len(boxes) - len(kept))
     uses = Counter(track.name for track in kept)
     return [

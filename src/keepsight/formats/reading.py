@@ -39,7 +39,8 @@ def read_marks(path: PathLike) -> Marks:
 
 def files_read_for(marks: Path) -> list[Path]:
     """The files that `read_marks` may read."""
-    return [marks, *[marks.with_name(LABELS_FILE)] * (marks.suffix.lower() in _MOT_SUFFIXES)]
+    is_mot = marks.suffix.lower() in _MOT_SUFFIXES
+    return [marks, marks.with_name(LABELS_FILE)] if is_mot else [marks]
 
 
 def _read_annotations(path: Path, size: int) -> Marks:

@@ -204,6 +204,17 @@ def test_a_partial_result_replaces_nothing_and_marks_nothing_as_gone(tmp_path):
         assert list(read_marks(kept).objects[0].marks) == list(range(16))
 
 
+@pytest.mark.usefixtures("ctrl_c")
+def test_after_ctrl_c_only_a_persons_gone_mark_is_read_back_as_gone():
+    gone = MarkedObject("gone", {0: TRUTH[0], 4: None})
+    between = MarkedObject("between", {0: TRUTH[0], 39: TRUTH[39]})
+    Marks([gone, MarkedObject("first", {0: TRUTH[0]}), between]).save("m.json")
+    assert main(["track", "clip.mp4", "--marks", "m.json", "-o", "a.xml", "--workers", "1"]) == 130
+    objects = read_marks("a.partial.xml").objects
+    assert len(objects[1].marks) > len(objects[2].marks), "the stop came between two objects"
+    assert [[f for f, box in each.marks.items() if not box] for each in objects] == [[4], [], []]
+
+
 def test_what_was_tracked_is_kept_when_a_worker_dies(earlier, monkeypatch, capsys):
     run = Tracking.run
 

@@ -188,3 +188,13 @@ def test_where_tracking_merely_stopped_nothing_is_gone(tmp_path):
     marks = read_marks(tmp_path / "a.xml")
     gone = [[frame for frame, box in each.marks.items() if not box] for each in marks.objects]
     assert gone == [[5], []]
+
+
+def test_an_export_keeps_to_the_frames_of_the_cvat_task(read, tmp_path):
+    meta = "<start_frame>5</start_frame><stop_frame>22</stop_frame><frame_filter>step=5"
+    text = CVAT.replace("</job>", f"{meta}</frame_filter></job>")
+    read("a.xml", text).save(tmp_path / "marks.json")
+    video = write_video(tmp_path / "a.mp4", moving_square()[0])
+    save(keepsight.track(video, read_marks(tmp_path / "marks.json")), tmp_path / "dense.xml")
+    dense = read_marks(tmp_path / "dense.xml")
+    assert (list(dense.objects[0].marks), dense.task_frames) == ([5, 10, 15, 20], range(5, 23, 5))

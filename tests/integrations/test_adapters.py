@@ -8,7 +8,7 @@ import supervision as sv
 from got10k.trackers import Tracker as Got10kBase
 from PIL import Image
 
-from keepsight import Box, Sighting
+from keepsight import Box, Marks, Sighting, track
 from keepsight.integrations.got10k import Got10kTracker
 from keepsight.integrations.opencv import TrackerKeepsight
 from keepsight.integrations.supervision import (
@@ -141,3 +141,12 @@ def test_detections_get_their_detectors_ids():
     objects = with_gap("0", "person"), with_gap("7", "car"), with_gap("2", "added")
     found = detections_at(tracks_of(*objects, class_ids={"person": 0, "car": 2}), 0)
     assert (found.tracker_id.tolist(), found.class_id.tolist()) == ([0, 7, 2], [0, 2, 3])
+
+
+@pytest.mark.parametrize("data", [{}, {"class_name": np.array(["person", "car"])}])
+def test_class_ids_survive_a_round_trip(tmp_path, data):
+    video = write_video(tmp_path / "a.mp4", moving_square(2)[0])
+    found = detected([4, 9], class_id=np.array([0, 2]), data=data)
+    marks_from({0: found}).save(tmp_path / "marks.json")
+    tracks = track(video, Marks.load(tmp_path / "marks.json"))
+    assert detections_at(tracks, 0).class_id.tolist() == [0, 2]

@@ -59,7 +59,7 @@ def _read(data: bytes) -> Marks:
     if len(tasks) > 1:  # their frames are numbered on from one video to the next
         raise ValueError(f"this is a project of {len(tasks)} videos: export one task")
     frames = tasks[0] if tasks else None
-    return Marks(_objects(tracks, frames.step if frames else 1), video=video)
+    return Marks(_objects(tracks, frames.step if frames else 1), video=video, task_frames=frames)
 
 
 def _task_frames(task: Element) -> range | None:

@@ -32,9 +32,12 @@ def marks_from(detections: Mapping[int, Detections]) -> Marks:
     """
     boxes: dict[str, dict[int, Box]] = {}
     labels: dict[str, str] = {}
+    class_ids: dict[str, int] = {}
     for frame, found in detections.items():
         if found.tracker_id is None and len(found) and len(detections) > 1:
             raise ValueError(f"frame {frame} has no tracker_id to join its boxes to other frames'")
+        if found.class_id is not None:
+            class_ids |= zip(_labels(found), found.class_id.tolist(), strict=True)
         ids = [_NO_ID] * len(found) if found.tracker_id is None else found.tracker_id.tolist()
         if len(detections) == 1:
             unused = count(max([0, *ids]) + 1)
@@ -49,7 +52,8 @@ def marks_from(detections: Mapping[int, Detections]) -> Marks:
             labels.setdefault(name, label)
     if not boxes and any(map(len, detections.values())):
         raise ValueError("every tracker_id is -1: give later frames too, or a single frame")
-    return Marks(MarkedObject(name, marks, labels[name]) for name, marks in boxes.items())
+    objects = (MarkedObject(name, marks, labels[name]) for name, marks in boxes.items())
+    return Marks(objects, class_ids=class_ids)
 
 
 def to_detections(sightings: Mapping[int, Sighting]) -> Detections:

@@ -139,4 +139,6 @@ def gather(
         frame_rate=video.play_rate,
         pixel_aspect=float(video.pixel_aspect),
         calibration=marks.calibration,
+        task_frames=marks.task_frames,
+        class_ids=marks.class_ids,
     )

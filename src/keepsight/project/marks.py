@@ -62,6 +62,8 @@ class Marks:
         video: The video that the marks belong to; None to accept any.
         calibration: The axes of the motion table.
         fps: The true frame rate of an image folder or a slow-motion file.
+        task_frames: The frames of the CVAT task that the marks came from.
+        class_ids: The number of each label in the detector that the marks came from.
     """
 
     objects: tuple[MarkedObject, ...]
@@ -69,6 +71,8 @@ class Marks:
     video: VideoStamp | None
     calibration: Calibration | None
     fps: float | None
+    task_frames: range | None
+    class_ids: Mapping[str, int]
 
     def __init__(
         self,
@@ -77,6 +81,8 @@ class Marks:
         video: VideoStamp | None = None,
         calibration: Calibration | None = None,
         fps: float | None = None,
+        task_frames: range | None = None,
+        class_ids: Mapping[str, int] | None = None,
     ) -> None:
         objects = tuple(objects)
         if len(objects) > MAX_OBJECTS:
@@ -89,6 +95,8 @@ class Marks:
         object.__setattr__(self, "video", video)
         object.__setattr__(self, "calibration", calibration)
         object.__setattr__(self, "fps", None if fps is None else float(fps))
+        object.__setattr__(self, "task_frames", task_frames)
+        object.__setattr__(self, "class_ids", dict(class_ids or {}))
 
     @classmethod
     def from_boxes(
@@ -145,11 +153,16 @@ class Marks:
                 calibration = Calibration(**fields_of(fields["calibration"], _CALIBRATION))
         method = stored_settings(fields.get("method", "correlation"), fields.get("settings", {}))
         objects = (_read_object(item, number) for number, item in enumerate(fields["objects"], 1))
-        return cls(objects, method, video, calibration, fields.get("fps"))
+        with _within("task_frames"):
+            frames = range(*fields["task_frames"]) if "task_frames" in fields else None
+        with _within("class_ids"):
+            ids = fields.get("class_ids", {})
+            ids = fields_of(ids, dict.fromkeys(ids, int))
+        return cls(objects, method, video, calibration, fields.get("fps"), frames, ids)
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of the marks file, ready for `json.dumps`."""
-        defaults = asdict(type(self.method)())
+        defaults, task = asdict(type(self.method)()), self.task_frames
         data = {
             "version": VERSION,
             "video": self.video and asdict(self.video),
@@ -158,6 +171,8 @@ class Marks:
             "settings": {k: v for k, v in asdict(self.method).items() if v != defaults[k]},
             "calibration": self.calibration
             and asdict(self.calibration) | {"origin": list(self.calibration.origin)},
+            "task_frames": [task.start, task.stop, task.step] if task else None,
+            "class_ids": self.class_ids or None,
             "objects": [
                 {
                     "name": marked.name,
@@ -182,6 +197,8 @@ _FILE = {
     "method": str,
     "settings": dict,
     "calibration": dict,
+    "task_frames": list,
+    "class_ids": dict,
     "objects": list,
 }
 _VIDEO = {"name": str, "width": int, "height": int, "digest": str}
@@ -228,6 +245,6 @@ def _lay_out(value: Any, margin: str = "") -> str:
     if isinstance(value, dict) and ("objects" in value or "marks" in value):
         lines = (f'{inner}"{key}": {_lay_out(item, inner)}' for key, item in value.items())
         return "{\n" + ",\n".join(lines) + f"\n{margin}}}"
-    if isinstance(value, list) and value:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
         return "[\n" + ",\n".join(inner + _lay_out(item, inner) for item in value) + f"\n{margin}]"
     return json.dumps(value, ensure_ascii=False)

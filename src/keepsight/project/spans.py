@@ -59,6 +59,7 @@ def spans_of(marks: Mapping[int, Box | None], frames: range) -> list[Span]:
 def assemble(marked: MarkedObject, spans: Iterable[tuple[Span, Rows]], frames: range) -> Track:
     """One object's track on `frames`, from its spans in order. Where none reaches, it is lost."""
     whole = blank_rows(len(frames))
+    whole[:, SCORE] = 0  # NaN is for the frames of a span that tracking has not reached
     turned = 0.0  # each span counts its angles from one of its own marks
     for span, rows in spans:
         start, stop = max(span.first, frames.start), min(span.last + 1, frames.stop)
@@ -71,5 +72,5 @@ def assemble(marked: MarkedObject, spans: Iterable[tuple[Span, Rows]], frames: r
         if box and frame in frames:
             row = whole[frame - frames.start]
             row[:] = mark_row(box, row[ANGLE])
-    angles, scores = np.nan_to_num(whole[:, ANGLE]), np.nan_to_num(whole[:, SCORE])
+    angles, scores = np.nan_to_num(whole[:, ANGLE]), whole[:, SCORE]
     return Track(marked.name, marked.label, whole[:, BOX], angles, scores, whole[:, VISIBLE] > 0)

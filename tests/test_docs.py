@@ -32,7 +32,7 @@ def is_self_contained(name, *arguments):
     """Whether a command ends by itself, with only files that are here. Raises if it is misspelt."""
     command = typer.main.get_command(app).commands[name]
     given = command.make_context(name, list(arguments)).params
-    if name in ("open", "live") or given.get("cluster"):
+    if name in ("open", "live", "snapshot") or given.get("cluster"):
         return False
     return all(Path(given[key]).exists() for key in INPUTS if given.get(key))
 

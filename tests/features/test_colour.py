@@ -14,7 +14,7 @@ def red_on_green():
 def test_the_map_finds_the_targets_colour():
     bins, counts = np.empty((40, 40), np.int32), np.empty((2, colour.BINS), np.float32)
     colour.colour_bins(red_on_green(), bins)
-    colour.count_colours(bins, (20.0, 20.0, 10.0, 5.0), counts)
+    colour.count_colours(bins, (20.0, 20.0, 10.0, 5.0), np.ones_like(counts), (1.0, 1.0), counts)
     assert counts.sum(1) == pytest.approx(1)
     likelihood = np.empty((40, 40), np.float32)
     colour.target_likelihood(bins, counts, likelihood)

@@ -35,7 +35,7 @@ def test_gallery_is_bounded_keeps_the_first_descriptor_and_leaves_older_ones_alo
 
 def test_a_distractor_is_known_by_its_place_as_it_moves():
     others, far = Distractors(PARAMETERS), PLACE.at(184, 64)
-    others.add(descriptor(0), PLACE, 1.0)
+    others.add(descriptor(0), PLACE, 1.0, sweep_round=1)
     assert others.similarity(descriptor(0), PLACE) == pytest.approx((1, 1), abs=0.01)
     assert others.similarity(descriptor(0), far) == pytest.approx((1, 0), abs=0.01)
     for x in range(64, 185, 30):

@@ -9,7 +9,7 @@ import typer
 
 from keepsight.cli.console import say
 from keepsight.cli.live import Rate, Size, Source, parse_address
-from keepsight.core.atomic import atomic_write, check_destination
+from keepsight.core.atomic import atomic_write
 
 SUFFIXES = (".png", ".jpg", ".jpeg")
 
@@ -23,10 +23,11 @@ def snapshot(
     rate: Rate = None,
 ) -> None:
     """Save the first frame of a camera or a stream, to choose a box on."""
+    from keepsight.formats.outputs import check_named_file
     from keepsight.video.receiver import Receiver
 
     address = parse_address(source, size, rate)
-    check_destination(output, source if address.is_file else None)
+    check_named_file(output, source if address.is_file else None)
     if output.suffix.lower() not in SUFFIXES:
         raise ValueError(f"{output}: end the picture's name in .png or .jpg")
     with closing(Receiver(address).arrivals(threading.Event())) as arrivals:

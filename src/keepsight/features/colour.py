@@ -54,8 +54,13 @@ def _span(centre: float, reach: float, length: int) -> tuple[int, int]:
 
 
 @kernel
-def count_colours(bins: Bins, target: Area, counts: Floats) -> None:
-    """Histograms (2, BINS) of the target, weighted to its centre, and of its surroundings."""
+def count_colours(
+    bins: Bins, target: Area, old: Floats, rates: tuple[float, float], counts: Floats
+) -> None:
+    """Histograms (2, BINS) of the target, weighted to its centre, and of its surroundings.
+
+    Each is blended into its `old` one at its own rate.
+    """
     x, y, across, down = target
     margin = 2 * math.sqrt(across * down)
     for index in range(BINS):
@@ -72,9 +77,10 @@ def count_colours(bins: Bins, target: Area, counts: Floats) -> None:
             elif weight > 0:
                 counts[0, bins[row, column]] += weight
                 inside += weight
-    for index in range(BINS):
-        counts[0, index] *= np.float32(1 / inside)
-        counts[1, index] *= np.float32(1 / outside)
+    for which, mass in enumerate((inside, outside)):
+        kept, gain = np.float32(1 - rates[which]), np.float32(rates[which] / mass)
+        for index in range(BINS):
+            counts[which, index] = old[which, index] * kept + counts[which, index] * gain
 
 
 @kernel

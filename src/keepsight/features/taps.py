@@ -85,27 +85,24 @@ def read_packed(
     lowest = min(layout[0, 0], layout[2, 0])
     near, far = (lowest, lowest - 1) if gaps[0] > 0 else (lowest - 1, lowest)
     read_plane(WORDS, near, (gaps[0] + far - near, gaps[1]), places, count, words)
+    left, right = near < lowest, far < lowest
     for plane in range(3):
-        left, right = _byte_field(layout[plane, 0] - near), _byte_field(layout[plane, 0] - far)
+        shift = 8 * (layout[plane, 0] - lowest)
+        mask, scale = np.int32(255 << shift), np.float32(1 / (1 << shift))
         for pixel in range(CHUNK):
             corners = (
-                _byte(words[0, pixel], left),
-                _byte(words[1, pixel], right),
-                _byte(words[2, pixel], left),
-                _byte(words[3, pixel], right),
+                _byte(words[0, pixel], left, mask),
+                _byte(words[1, pixel], right, mask),
+                _byte(words[2, pixel], left, mask),
+                _byte(words[3, pixel], right, mask),
             )
-            values[plane, pixel] = _interpolate(corners, shares, pixel)
+            values[plane, pixel] = _interpolate(corners, shares, pixel) * scale
 
 
 @inline
-def _byte_field(position: int) -> tuple[np.uint32, np.float32]:
-    """A mask and a factor, which unlike a variable shift keep the vectors 32 bits wide."""
-    return np.uint32(255 << 8 * position), np.float32(1 / (1 << 8 * position))
-
-
-@inline
-def _byte(word: np.uint32, field: tuple[np.uint32, np.float32]) -> np.float32:
-    return np.float32(np.uint32(word & field[0])) * field[1]
+def _byte(word: np.uint32, spare_first: bool, mask: np.int32) -> np.int32:
+    """Signed, since AVX2 is slow to turn an unsigned number into a float."""
+    return np.int32(np.int32(word >> 8 if spare_first else word) & mask)
 
 
 @inline

@@ -119,18 +119,35 @@ def swap_halves(_: Any, value: Any) -> Any:
     return _vector(_vector), emit
 
 
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fadd(a, b, flags=_FLAGS)
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = values[0]
+        for gap in (8, 4, 2, 1):
+            partner = _shuffle(builder, vector, [lane ^ gap for lane in range(LANES)])
+            vector = combine(builder, vector, partner)
+        return builder.extract_element(vector, _INDEX(0))
+
+    return types.float32(_vector), emit
+
+
 @_intrinsic
 def total(_: Any, value: Any) -> Any:
     """The sum of the lanes."""
+    return _reduction(_add)
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        sums = values[0]
-        for gap in (8, 4, 2, 1):
-            partner = _shuffle(builder, sums, [lane ^ gap for lane in range(LANES)])
-            sums = builder.fadd(sums, partner)
-        return builder.extract_element(sums, _INDEX(0))
 
-    return types.float32(_vector), emit
+@_intrinsic
+def highest(_: Any, value: Any) -> Any:
+    """The largest of the lanes."""
+    return _reduction(_larger)
 
 
 def _define(function: Callable[..., Any], combine: Callable[[Any, Any, Any], Any]) -> None:
@@ -149,12 +166,12 @@ def _define(function: Callable[..., Any], combine: Callable[[Any, Any, Any], Any
 
 
 for _function in operator.add, operator.iadd:
-    _define(_function, lambda builder, a, b: builder.fadd(a, b, flags=_FLAGS))
+    _define(_function, _add)
 for _function in operator.sub, operator.isub:
     _define(_function, lambda builder, a, b: builder.fsub(a, b, flags=_FLAGS))
 for _function in operator.mul, operator.imul:
     _define(_function, lambda builder, a, b: builder.fmul(a, b, flags=_FLAGS))
-_define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_define(max, _larger)
 _define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 
 

@@ -13,6 +13,7 @@ from keepsight.kernels.compiler import Floats
 from keepsight.longterm.parameters import LongTermParameters
 
 SIDE, RINGS = 14, 7  # pixels across the picture, and rings from its centre to its rim
+RECHECK_EVERY = 8  # frames, while the markings are clear
 REACH = 1.2  # of the target's longer side, across the picture
 
 
@@ -34,9 +35,14 @@ class Markings:
     def __init__(self, frame: Frame, pose: Pose, parameters: LongTermParameters) -> None:
         self._parameters, self._usual = parameters, _picture(frame, pose)
         self._whole = self._oriented = 0.0
+        self._frames = 0
 
     def show_angle(self, frame: Frame, pose: Pose) -> bool:
         """Take in the target at a pose, and say whether its angle can be seen."""
+        self._frames += 1
+        clear = self._oriented > 2 * self._parameters.least_markings * self._whole
+        if clear and self._frames > RECHECK_EVERY and self._frames % RECHECK_EVERY:
+            return True
         picture, rate = _picture(frame, pose), self._parameters.markings_rate
         round_now, round_usual = picture @ _ROUND, self._usual @ _ROUND
         oriented = float(np.vdot(picture, self._usual) - np.vdot(round_now, round_usual))

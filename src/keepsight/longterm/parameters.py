@@ -55,6 +55,8 @@ class LongTermParameters:
     weak_match: float = tuned(0.68, 0.04)  # the strength below which probation starts
     doubtful: float = tuned(1.4, 0.3)  # of one frame
     give_up: float = tuned(-2.1, 0.3, high=0)  # confidence
+    jump: float = tuned(1.3, 0.15, 0.3)  # a step this long needs the next bar, or ends the track
+    bar_after_jump: float = tuned(-2.5, 0.4)
     vouched: float = tuned(-0.5, 0.3)  # a verification restores the smoothed strength
     cleared: float = tuned(1.75, 0.3)  # and ends the doubt
     relocate: float = tuned(0.15, 0.3)  # a verification that points a little way off is taken
@@ -71,6 +73,8 @@ class LongTermParameters:
     longest_hidden: int = tuned(30, 5, 1)
     shortest_probation: int = tuned(64, 12, 0)
     longest_probation: int = tuned(400, 50, 10)
+    late: int = tuned(12, 0, 1)  # unconfirmed frames, from which a loss is dated back
+    onset: int = tuned(4, 0, 1)  # of those, the first few still show part of the target
     verify_every: int = tuned(12, 0, 1)  # on probation
 
     # The scene.
@@ -103,11 +107,11 @@ class LongTermParameters:
     moving_distractor: float = tuned(0.067, 0.02, 0)  # the cue from which a proposal may be one
 
     # Neighbours. A reach is in the target's widths and heights.
-    worth_following: float = tuned(0.15, 0.03)  # the strength of one
-    crowded: float = tuned(0.25, 0.04)  # the strength of one that makes a crowd
-    crowded_reach: float = tuned(3.0, 0.4, 1)
-    near_every: int = tuned(12, 0, 1)  # frames between looks for them
-    crowded_every: int = tuned(3, 0, 1)
+    worth_following: float = tuned(0.22, 0.03)  # the strength of one
+    crowded: float = tuned(0.3, 0.04)  # the strength of one that makes a crowd
+    crowded_reach: float = tuned(2.5, 0.4, 1)
+    near_every: int = tuned(24, 0, 1)  # frames between looks for them
+    crowded_every: int = tuned(4, 0, 1)
     neighbour_gate: float = tuned(0.8, 0.1, 0.1)  # from its predicted place, to continue its track
     same_neighbour: float = tuned(0.35, 0.05)  # and the similarity in structure
     neighbour_gain: float = tuned(0.5, 0.1, 0, 1)  # of a change in its velocity

@@ -55,7 +55,7 @@ class Policy(NamedTuple):
             case Verified():
                 return self._verified_late(state, evidence)
             case Searched(gathered) if gathered > self.parameters.enough_evidence:
-                return _retracting(state), Action.RESUME
+                return self._retracting(state), Action.RESUME
             case Searched():
                 return state, Action.REPORT
             case Resumed(identity):  # the doubt stays until the find proves itself
@@ -92,13 +92,16 @@ class Policy(NamedTuple):
 
     def _followed(self, state: State, track: Followed) -> Decision:
         parameters, visible = self.parameters, track.confidence > 0
-        if track.cut and track.identity < parameters.bar_after_cut:
+        jumped = track.jump > parameters.jump and track.identity < parameters.bar_after_jump
+        if jumped or (track.cut and track.identity < parameters.bar_after_cut):
             return state._replace(phase=Phase.LOST, unconfirmed=0), Action.SEARCH
         if track.out:
             return state._replace(phase=Phase.EXITED, unconfirmed=0), Action.SEARCH
         long_hidden = not visible and track.absence > parameters.longest_hidden
         if track.confidence < parameters.give_up or long_hidden:
-            lost = _retracting(state)._replace(phase=Phase.EXITED if track.leaving else Phase.LOST)
+            lost = self._retracting(state)._replace(
+                phase=Phase.EXITED if track.leaving else Phase.LOST
+            )
             return (lost._replace(resting=Phase.SURE) if state.phase is Phase.DISOWNED else lost), (
                 Action.SEARCH
             )
@@ -156,7 +159,7 @@ class Policy(NamedTuple):
         if state.phase is Phase.DISOWNED and second.ownership < parameters.reclaimed:
             return state, Action.SEARCH
         if second.ownership < 0:
-            late = _retracting(state._replace(unconfirmed=parameters.verify_every))
+            late = self._retracting(state._replace(unconfirmed=parameters.verify_every))
             return late._replace(phase=Phase.DISOWNED, age=0), Action.SEARCH
         forgiven = odds > parameters.forgiven and state.rested > parameters.shortest_probation
         if forgiven or state.rested > parameters.longest_probation:
@@ -164,14 +167,15 @@ class Policy(NamedTuple):
         state = state._replace(phase=Phase.PROBATION)
         return state, Action.SEARCH if odds < parameters.suspicious else Action.REPORT
 
+    def _retracting(self, state: State) -> State:
+        """Take back the frames since the track was last confirmed, if that is long ago."""
+        late = state.unconfirmed >= self.parameters.late
+        retracted = state.unconfirmed - self.parameters.onset if late else state.retracted
+        return state._replace(retracted=retracted, unconfirmed=0)
+
 
 def _on_probation(state: State, odds: float) -> State:
     """A probation that is under way goes on, with its older snapshot."""
     if state.resting is Phase.PROBATION:
         return state._replace(phase=Phase.PROBATION)
     return State(Phase.PROBATION, Phase.PROBATION, rested=state.age, deferred=odds)
-
-
-def _retracting(state: State) -> State:
-    """Take back the frames since the track was last known to be on the target."""
-    return state._replace(retracted=max(state.unconfirmed - 1, state.retracted), unconfirmed=0)

@@ -78,6 +78,7 @@ class Followed(NamedTuple):
         absence: Frames since the target was last visible.
         pursuing: Whether the search has a hypothesis with some evidence.
         cut: Whether the whole picture has changed.
+        jump: How far it is from where it was expected, in target sides.
         out, leaving: Whether it has gone out by an edge, and whether it was about to.
     """
 
@@ -88,6 +89,7 @@ class Followed(NamedTuple):
     absence: float = 0.0
     pursuing: bool = False
     cut: bool = False
+    jump: float = 0.0
     out: bool = False
     leaving: bool = False
 

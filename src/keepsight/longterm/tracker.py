@@ -149,7 +149,8 @@ class LongTermTracker:
 
     def _follow(self, frame: Frame, elapsed: float) -> Followed:
         (method, gallery, last), state, trail = self._track.known, self.state, self._trail
-        observation = method.refine(frame, observe(method, frame, trail.guess(elapsed)))
+        guess = trail.guess(elapsed)
+        observation = method.refine(frame, observe(method, frame, guess))
         if not self._markings.show_angle(frame, observation.pose):
             observation = replace(observation, pose=observation.pose._replace(angle=last.angle))
         self._found = found = self._verifier.examine(frame, [observation], gallery)[0]
@@ -163,6 +164,7 @@ class LongTermTracker:
             trail.absence,
             pursuing=state.phase is not Phase.SURE and self._search.evidence > 0,
             cut=self._scene.cut,
+            jump=found.pose.distance(guess) / guess.side,
             out=trail.is_out(found.pose),
             leaving=self._track.confidence <= 0 and trail.leads_out(),
         )

@@ -17,9 +17,12 @@ log = logging.getLogger("keepsight")
 
 
 class TimedFrame(NamedTuple):
+    """`stands_in` says that this frame cannot be read, and that these are another one's pixels."""
+
     number: int
     time: float
     frame: Frame
+    stands_in: bool = False
 
 
 class Step(NamedTuple):
@@ -42,9 +45,10 @@ class Runner:
     def take(self, batch: Sequence[TimedFrame]) -> list[Step]:
         """The steps for those of these consecutive frames that come next."""
         steps: list[Step] = []
-        for number, time, frame in batch:
+        for number, time, frame, stands_in in batch:
             if self.frames and number == self.frames[0]:
-                new = [self._step(number, time * self.frames.step, frame)]
+                skipped = stands_in and self.tracker
+                new = [Step(NO_SIGHTING) if skipped else self._step(number, time, frame)]
                 if self.until_lost and not new[0].row[VISIBLE]:
                     new += [Step(NO_SIGHTING)] * (len(self.frames) - 1)
                 steps += new
@@ -54,6 +58,7 @@ class Runner:
         return steps
 
     def _step(self, number: int, time: float, frame: Frame) -> Step:
+        time *= self.frames.step
         try:
             if self.tracker:
                 sighting = self.tracker.update(frame, time)

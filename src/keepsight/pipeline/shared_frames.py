@@ -35,12 +35,18 @@ class SharedFrame(NamedTuple):
     planes: list[SharedPlane]
     mixing: NDArray[np.float32] | None
     luma: tuple[float, float, float]
+    stands_in: bool
 
     def view(self, memory: SharedMemory) -> TimedFrame:
         planes = [
             np.ndarray(p.shape, p.dtype, memory.buf, p.offset, p.strides) for p in self.planes
         ]
-        return TimedFrame(self.number, self.time, Frame(tuple(planes), self.mixing, luma=self.luma))
+        return TimedFrame(
+            self.number,
+            self.time,
+            Frame(tuple(planes), self.mixing, luma=self.luma),
+            self.stands_in,
+        )
 
 
 class SharedBatch(NamedTuple):
@@ -62,7 +68,7 @@ class SharedFrames:
         memory = self._next_slot(sum(_padded(extent) for each in extents for extent in each))
         base = np.ndarray(memory.size, np.uint8, memory.buf).ctypes.data
         frames, used = [], 0
-        for (number, time, frame), own in zip(batch, extents, strict=True):
+        for (number, time, frame, stands_in), own in zip(batch, extents, strict=True):
             offsets = {}
             for extent in own:
                 ctypes.memmove(base + used, extent.start, len(extent))
@@ -74,7 +80,7 @@ class SharedFrames:
                 for extent, at in offsets.items()
                 if (address := plane.ctypes.data) in extent
             ]
-            frames.append(SharedFrame(number, time, planes, frame.mixing, frame.luma))
+            frames.append(SharedFrame(number, time, planes, frame.mixing, frame.luma, stands_in))
         return SharedBatch(memory, frames)
 
     def close(self) -> None:

@@ -89,6 +89,8 @@ def _batches(
         room = max(BACKWARD_BYTES - trackers * ROOM_PER_TRACKER, BACKWARD_BYTES // 2)
         pictures = video.pictures_backward(last, first + 1, room)
     with closing(pictures):
-        frames = (TimedFrame(p.index, float(times[p.index]), p.frame) for p in pictures)
+        frames = (
+            TimedFrame(p.index, float(times[p.index]), p.frame, p.stands_in) for p in pictures
+        )
         while batch := list(islice(frames, length)):
             yield batch

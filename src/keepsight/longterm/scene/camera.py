@@ -22,7 +22,7 @@ FEWEST = 6  # blocks with something in them, that say anything of the scene
 LEAST_CORRELATION = 0.5
 GOOD_MATCH = 0.6  # with less, the wide search is tried too
 TOLERANCES = 1.5, 0.8, 0.5  # pixels by which a block may disagree, in each round of the fit
-STILL = 0.03  # pixels; less is noise, which would add up over a long video
+STILL = 0.04  # pixels; if most blocks move less, that is noise, which would add up over time
 
 Complexes = NDArray[np.complex128]
 
@@ -165,14 +165,12 @@ def _fit(
             spread += (2 * LANES * pixel) ** 2 - _square(centre) / mass  # few blocks show no turn
             slope = (product - mean * centre.conjugate() / mass) / spread
             shift = (mean - slope * centre) / mass
-    explained = largest = 0.0
+    explained, still = 0.0, 0
     for index in range(len(places)):
-        move = slope * places[index] + shift
-        largest = max(largest, _square(move))
-        explained += correlations[index] * (_square(moves[index] - move) < pixel**2)
-    return (
-        (1 + 0j, 0j, explained) if largest < (STILL * pixel) ** 2 else (1 + slope, shift, explained)
-    )
+        miss = _square(moves[index] - slope * places[index] - shift)
+        explained += correlations[index] * (miss < pixel**2)
+        still += _square(moves[index]) < (STILL * pixel) ** 2
+    return (1 + 0j, 0j, explained) if 2 * still > len(places) else (1 + slope, shift, explained)
 
 
 @inline

@@ -10,7 +10,7 @@ from keepsight.core.frame import Frame
 from keepsight.features.sampling import MAX_COLUMNS, sample
 from keepsight.kernels.compiler import Floats
 
-AREA = 128 * 80  # pixels
+AREA = 104 * 68  # pixels
 SHORTEST = 40  # pixels a side
 
 

@@ -12,14 +12,16 @@ from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
 from keepsight.features.sampling import sample
 from keepsight.features.windows import root_hann_square
-from keepsight.kernels.compiler import Floats
+from keepsight.kernels.compiler import Floats, kernel
+from keepsight.kernels.simd import LANES, load, splat, total
 from keepsight.methods.correlation.fourier import centred
 
 SIDE = 32  # pixels of the picture
 INNER = 0.9  # of the box: its rim is often background
 DAMPING = 0.1  # keeps still what the picture does not show, such as a ball's angle
 MOST_STEPS = 4
-LEAST_FIT, LEAST_GAIN = 0.8, 0.1
+LEAST_FIT, SECOND_FIT = 0.8, 0.9  # correlations, before a step and after one
+LEAST_GAIN = 0.1
 LONGEST_STEP, CONVERGED = 0.1, 0.003  # in sizes, log sizes and radians
 
 
@@ -47,12 +49,10 @@ class Template:
 
     def align(self, frame: Frame, pose: Pose) -> tuple[Pose, float]:
         """The pose that fits the picture best near this one, and the correlation there."""
-        for _ in range(MOST_STEPS):
-            pixels = _picture(frame, pose).reshape(-1)
-            gain, *moves, covariance, mean = (self._reading @ pixels).tolist()
-            variance = float(self._reading[-1] @ np.square(pixels - np.float32(mean)))
+        for step in range(MOST_STEPS):
+            gain, *moves, covariance, variance = _read(self._reading, _picture(frame, pose).ravel())
             fit = covariance / math.sqrt(self._energy * variance + 1e-18)
-            if fit < LEAST_FIT or gain < LEAST_GAIN:
+            if fit < (SECOND_FIT if step else LEAST_FIT) or gain < LEAST_GAIN:
                 return pose, 0.0
             x, y, wider, taller, turn = (
                 min(max(-move / gain, -LONGEST_STEP), LONGEST_STEP) for move in moves
@@ -73,3 +73,20 @@ def _picture(frame: Frame, pose: Pose) -> Floats:
     patch = np.empty((SIDE, SIDE), np.float32)
     sample(frame, pose.scaled(INNER, INNER), patch[None])
     return patch
+
+
+@kernel
+def _read(reading: Floats, pixels: Floats) -> list[float]:
+    """`reading @ pixels`, but with the variance in place of the last value, their mean."""
+    values = [0.0] * len(reading)
+    for row in range(len(reading)):
+        sums = splat(0)
+        for at in range(0, len(pixels), LANES):
+            sums += load(reading, (row, at)) * load(pixels, (at,))
+        values[row] = total(sums)
+    sums = splat(0)
+    for at in range(0, len(pixels), LANES):
+        deviations = load(pixels, (at,)) - values[-1]
+        sums += load(reading, (len(reading) - 1, at)) * deviations * deviations
+    values[-1] = total(sums)
+    return values

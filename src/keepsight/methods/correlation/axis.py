@@ -5,12 +5,12 @@ evenly stepped poses, and the filter learns to answer at the middle one.
 """
 
 import math
-from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from keepsight.core.box import Pose
+from keepsight.core.copying import shallow_copy
 from keepsight.core.frame import Frame
 from keepsight.features.cells import patch_side
 from keepsight.features.gradients import gradient_cells
@@ -73,7 +73,7 @@ class AxisFilter:
     def sample(self, frame: Frame, pose: Pose) -> Floats:
         """The spectrum, along the axis, of the target's cells at each step around a pose."""
         count, rows, columns = self._shape
-        patches = aligned_empty(count, 1, patch_side(rows), patch_side(columns))
+        patches = np.empty((count, 1, patch_side(rows), patch_side(columns)), np.float32)
         cells = aligned_empty(count, rows, columns, LANES)
         sample_many(frame, self._factors * pose + self._turns, patches)
         gradient_cells(patches, cells)
@@ -89,7 +89,7 @@ class AxisFilter:
 
     def updated(self, sample: Floats, steps: float, rate: float) -> Self:
         """With a sample blended in, in which the target lies `steps` along the axis."""
-        new = copy(self)
+        new = shallow_copy(self)
         new._template, new._energy = self._template.copy(), self._energy.copy()
         phases = self._frequencies * np.float32(steps)
         _blend_shifted(sample, phases, rate, new._template, new._energy)

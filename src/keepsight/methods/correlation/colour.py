@@ -4,12 +4,12 @@ It follows Staple (Bertinetto et al., 2016), and holds soft targets whose gradie
 than a filter can learn. Where colour tells nothing, the vote is flat and changes nothing.
 """
 
-from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from keepsight.core.box import Pose
+from keepsight.core.copying import shallow_copy
 from keepsight.features.colour import (
     BINS,
     Area,
@@ -19,7 +19,6 @@ from keepsight.features.colour import (
     target_likelihood,
 )
 from keepsight.kernels.compiler import Floats
-from keepsight.kernels.simd import aligned_empty
 from keepsight.methods.correlation.fourier import centred, product
 from keepsight.methods.correlation.parameters import CorrelationParameters
 from keepsight.methods.correlation.region import POINTS, SIDE, Region
@@ -50,7 +49,7 @@ class ColourModel:
 
     def map(self, region: Region) -> ColourMap:
         bins = np.empty((MAP_SIDE, MAP_SIDE), np.int32)
-        likelihood = aligned_empty(MAP_SIDE, MAP_SIDE)
+        likelihood = np.empty((MAP_SIDE, MAP_SIDE), np.float32)
         colour_bins(region.patch, bins)
         target_likelihood(bins, self._histograms, likelihood)
         return ColourMap(region, bins, likelihood)
@@ -62,10 +61,9 @@ class ColourModel:
 
     def updated(self, colours: ColourMap, pose: Pose, rates: tuple[float, float]) -> Self:
         """With the colours of the target and of its surroundings blended in, each at its rate."""
-        counts, new = np.empty_like(self._histograms), copy(self)
-        count_colours(colours.bins, colours.area(pose), counts)
-        change = np.array(rates, np.float32)[:, None] * (counts - self._histograms)
-        new._histograms = self._histograms + change
+        new = shallow_copy(self)
+        new._histograms = np.empty_like(self._histograms)
+        count_colours(colours.bins, colours.area(pose), self._histograms, rates, new._histograms)
         return new
 
 

@@ -6,13 +6,13 @@ Proposals". docs/methods.md maps its equations to modules, and lists where we de
 
 import math
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from keepsight.core.box import Pose
+from keepsight.core.copying import shallow_copy
 from keepsight.core.frame import Frame
 from keepsight.kernels.compiler import Floats
 from keepsight.methods.correlation.colour import ColourMap, ColourModel
@@ -83,7 +83,8 @@ class CoupledFilters:
 
     def scan(self, frame: Frame, around: Pose) -> list[Match]:
         region = self._wide.region(frame, around, flat=True)
-        response = self._wide.respond(region) * region.within(frame.size)
+        response = self._wide.respond(region)
+        region.clear_outside(response, frame.size)
         return [
             Match(region.pose_at(row, column), peak / self._usual_peak)
             for row, column, peak in highest_peaks(response, SCAN_PEAKS, PEAK_GAP)
@@ -96,7 +97,7 @@ class CoupledFilters:
         if peak <= settings.update_threshold * self._usual_peak:
             return self
         trust = min(peak / self._usual_peak, 1.0) ** parameters.caution if settings.verifier else 1
-        new = copy(self)
+        new = shallow_copy(self)
         new._updates += 1
         peak_rate = max(parameters.peak_rate, 1 / (new._updates + 2))
         new._usual_peak += peak_rate * (peak - self._usual_peak)
@@ -114,7 +115,7 @@ class CoupledFilters:
         return self
 
     def correct(self, frame: Frame, pose: Pose) -> Self:
-        new = copy(self)
+        new = shallow_copy(self)
         new._train(frame, pose, self._parameters.correction_rate)
         return new
 

@@ -2,20 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from copy import copy
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from keepsight.core.box import Pose
+from keepsight.core.copying import shallow_copy
 from keepsight.core.frame import Frame
 from keepsight.features.cells import CELL, patch_side
 from keepsight.features.gradients import gradient_cells
 from keepsight.features.sampling import sample_many
 from keepsight.features.texture import texture_cells
-from keepsight.kernels.compiler import Floats, kernel
-from keepsight.kernels.simd import LANES, aligned_empty, aligned_zeros
+from keepsight.kernels.compiler import Floats, inline, kernel
+from keepsight.kernels.simd import LANES, aligned_empty, aligned_zeros, highest, load
 from keepsight.methods.correlation.fourier import centred, frequencies
 from keepsight.methods.correlation.parameters import CorrelationParameters
 from keepsight.methods.correlation.peak import Surfaces
@@ -53,14 +53,11 @@ class PositionFilter:
 
     def respond(self, region: Region) -> Floats:
         """The fused response (POINTS, POINTS)."""
-        spectra = aligned_empty(2, _HALF, 2, SIDE)
+        spectra = np.empty((2, _HALF, 2, SIDE), np.float32)
         respond(region.spectrum, self._spectrum, spectra)
         surfaces = _SURFACES.of(spectra)
-        shares = self._used.copy()
-        if self._settings.peak_fusion:
-            shares /= 1 + np.exp(-surfaces.max((1, 2)))
-        shares /= shares.sum()
-        fused: Floats = surfaces[0] * shares[0] + surfaces[1] * shares[1]
+        _fuse(surfaces, self._used, self._settings.peak_fusion)
+        fused: Floats = surfaces[0]
         return fused
 
     def score(self, frame: Frame, poses: Sequence[Pose]) -> Floats:
@@ -99,13 +96,13 @@ class PositionFilter:
         self, region: Region, pose: Pose, rate: float, temporal: tuple[float, float], rounds: int
     ) -> Floats:
         x, y, _, _ = region.in_cells(pose)
-        label = aligned_empty(_HALF, 2, SIDE)
+        label = np.empty((_HALF, 2, SIDE), np.float32)
         _gaussian_spectrum(_FREQUENCIES, self._parameters.label_width, x, y, label)
         solved = self._solver.solve(region.spectrum, label, self._spectrum, temporal, rounds)
         return self._weights + np.float32(rate) * (solved - self._weights)
 
     def _with(self, weights: Floats, given: Floats) -> Self:
-        new = copy(self)
+        new = shallow_copy(self)
         new._weights, new._given = weights, given
         new._spectrum = self._solver.transform.forward(weights)
         return new
@@ -115,6 +112,27 @@ def _cover(length: float) -> Floats:
     """How much of each central cell a target of this length covers."""
     cells = 2 * math.ceil(length / 2 - 0.5) + 1
     return np.clip(length / 2 + 0.5 - np.abs(centred(cells)), 0, 1)
+
+
+@kernel
+def _fuse(surfaces: Floats, used: Floats, by_peak: bool) -> None:
+    """Leave the weighted mean of both responses in the first (Eq. 29-31)."""
+    first, second = surfaces[0].ravel(), surfaces[1].ravel()
+    weight, other = used[0], used[1]
+    if by_peak:
+        weight /= 1 + math.exp(-_highest(first))
+        other /= 1 + math.exp(-_highest(second))
+    share = np.float32(other / (weight + other))
+    for point in range(len(first)):
+        first[point] += share * (second[point] - first[point])
+
+
+@inline
+def _highest(values: Floats) -> float:
+    tops = load(values, (len(values) - LANES,))
+    for at in range(0, len(values) - LANES, LANES):
+        tops = max(tops, load(values, (at,)))
+    return float(highest(tops))
 
 
 @kernel

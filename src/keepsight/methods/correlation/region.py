@@ -6,7 +6,6 @@ It turns and stretches with the target, so the target always covers the same cel
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
@@ -42,7 +41,8 @@ class Region(NamedTuple):
     ) -> Self:
         """A `flat` region does not fade towards its edge, so all places in it count alike."""
         pixels = patch_side(SIDE)
-        patch, cells = aligned_empty(1, 3, pixels, pixels), aligned_empty(1, SIDE, SIDE, 2 * LANES)
+        patch = np.empty((1, 3, pixels, pixels), np.float32)
+        cells = aligned_empty(1, SIDE, SIDE, 2 * LANES)
         sample(frame, pose.scaled(pixels / CELL / columns, pixels / CELL / rows), patch[0])
         gradient_cells(patch, cells)
         texture_cells(patch, cells)
@@ -55,14 +55,10 @@ class Region(NamedTuple):
         down = (row - POINTS // 2) * STEP * self.pose.height / self.rows
         return self.pose.at(*self.pose.point(across, down))
 
-    def within(self, frame_size: tuple[int, int]) -> NDArray[np.bool_]:
-        """Which points of a response lie in the frame."""
-        origin, right, below = (self.pose_at(*point) for point in ((0, 0), (0, 1), (1, 0)))
-        steps, inside = np.arange(POINTS, dtype=np.float32), np.ones((POINTS, POINTS), bool)
-        for axis, length in enumerate(frame_size):
-            across = origin[axis] - length / 2 + steps * (right[axis] - origin[axis])
-            inside &= np.abs(across + steps[:, None] * (below[axis] - origin[axis])) < length / 2
-        return inside
+    def clear_outside(self, response: Floats, frame_size: tuple[int, int]) -> None:
+        """Set the points of a response that lie outside the frame to 0."""
+        origin, right, below = (self.pose_at(*point).centre for point in ((0, 0), (0, 1), (1, 0)))
+        _clear_outside(response, origin, right - origin, below - origin, complex(*frame_size))
 
     def in_cells(self, pose: Pose) -> tuple[float, float, float, float]:
         """A pose's place from the centre of the region, and its size, in cells."""
@@ -85,3 +81,14 @@ def _taper(cells: Floats, window: Floats) -> None:
             for column in range(cells.shape[1]):
                 at = row, column, channel
                 store(cells, at, (load(cells, at) - mean) * window[row, column])
+
+
+@kernel
+def _clear_outside(
+    response: Floats, origin: complex, right: complex, down: complex, size: complex
+) -> None:
+    for row in range(len(response)):
+        start = origin + row * down
+        for column in range(response.shape[1]):
+            x, y = start.real + column * right.real, start.imag + column * right.imag
+            response[row, column] *= (x > 0) & (x < size.real) & (y > 0) & (y < size.imag)

@@ -1,10 +1,10 @@
 """The target's size and angle: two 1-D filters (Eq. 27, 28), then template alignment."""
 
 import math
-from copy import copy
 from typing import NamedTuple, Self
 
 from keepsight.core.box import Pose
+from keepsight.core.copying import shallow_copy
 from keepsight.core.frame import Frame
 from keepsight.core.ramp import ramp
 from keepsight.methods.correlation.alignment import Template
@@ -13,6 +13,7 @@ from keepsight.methods.correlation.parameters import CorrelationParameters
 from keepsight.methods.correlation.settings import Correlation
 
 SIZES, ANGLES = 13, 9  # samples of each 1-D filter
+RETRY_EVERY = 3  # frames, while the target does not fit its template
 
 
 class Shape(NamedTuple):
@@ -36,7 +37,7 @@ class ShapeModel:
 
     _template: Template
     _last: Shape
-    _sizes_turn: bool
+    _updates: int
 
     def __init__(
         self, shape: Pose, settings: Correlation, parameters: CorrelationParameters
@@ -53,18 +54,18 @@ class ShapeModel:
         shape = Shape(pose, spin=last.spin)
         if peak <= parameters.hopeless_peak:
             return shape
-        firm = peak > parameters.firm_peak
-        if settings.scale and (self._sizes_turn or not (firm and self._is_steady(last.size))):
+        firm, sizes_turn = peak > parameters.firm_peak, self._updates % 2 == 0
+        if settings.scale and (sizes_turn or not (firm and self._is_steady(last.size))):
             shape = self._fit_size(frame, shape)
-        if settings.angle and not (self._sizes_turn and firm and self._is_steady(last.turn)):
+        if settings.angle and not (sizes_turn and firm and self._is_steady(last.turn)):
             shape = self._fit_angle(frame, shape)
-        if settings.anchor and (firm or last.alignment):
+        if settings.anchor and (last.alignment or (firm and self._updates % RETRY_EVERY == 0)):
             shape = self._align(frame, shape)
         return shape
 
     def updated(self, shape: Shape, rate: float) -> Self:
-        new = copy(self)
-        new._last, new._sizes_turn = shape, not self._sizes_turn
+        new = shallow_copy(self)
+        new._last, new._updates = shape, self._updates + 1
         if shape.size:
             new._size = self._size.updated(shape.size.sample, shape.size.steps, rate)
         if shape.turn:
@@ -73,11 +74,11 @@ class ShapeModel:
 
     def trained(self, frame: Frame, pose: Pose, rate: float) -> Self:
         """After learning a pose that is certain, which also becomes the template."""
-        new = copy(self)
+        new = shallow_copy(self)
         new._size = self._size.updated(self._size.sample(frame, pose), 0.0, rate)
         new._turn = self._turn.updated(self._turn.sample(frame, pose), 0.0, rate)
         new._template = Template(frame, pose)
-        new._last, new._sizes_turn = Shape(pose, alignment=1.0), True
+        new._last, new._updates = Shape(pose, alignment=1.0), 0
         return new
 
     def _is_steady(self, measured: Measurement | None) -> bool:

@@ -4,13 +4,13 @@ Based MS Algorithm". docs/meanshift.md lists where we depart from it, and what t
 
 import math
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from keepsight.core.box import Pose
+from keepsight.core.copying import shallow_copy
 from keepsight.core.frame import Frame
 from keepsight.kernels.compiler import Floats
 from keepsight.methods.meanshift.climb import centre_of, climb, settle
@@ -117,7 +117,7 @@ class MultiTemplateMeanShift:
         return self._with(self._model.corrected(self._near(frame, pose)))
 
     def _with(self, model: Model, second_templates: Sequence[Floats] = ()) -> Self:
-        new = copy(self)
+        new = shallow_copy(self)
         new._model, new._second_templates = model, second_templates
         return new
 

@@ -1,11 +1,11 @@
 """What is known of the target's look, and how each success adds to it."""
 
-from copy import copy
 from typing import Self
 
 import numpy as np
 from numba import carray
 
+from keepsight.core.copying import shallow_copy
 from keepsight.features.histograms import BINS
 from keepsight.kernels.compiler import Floats, kernel
 from keepsight.kernels.simd import aligned_empty, on_stack
@@ -76,7 +76,7 @@ class Model:
 
     def updated(self, window: Window, survey: Survey, place: Doubles, unmoved: bool) -> Self:
         """After a model update on a place in a window, and its score."""
-        settings, rate, new = self._settings, self._parameters.level_rate, copy(self)
+        settings, rate, new = self._settings, self._parameters.level_rate, shallow_copy(self)
         new._usual += rate * (float(place[SCORE]) - self._usual)
         if self.regressing and unmoved and place[SCORE] > self._parameters.known:
             return new
@@ -88,7 +88,7 @@ class Model:
 
     def corrected(self, window: Window) -> Self:
         """After training on the middle of a window, which is certainly the target."""
-        new = copy(self)
+        new = shallow_copy(self)
         new._train(window, self._parameters.correction_rate)
         if new.regressing != self.regressing:
             new._calibrate(window, np.zeros(SCORE + 1))

@@ -1,12 +1,12 @@
 """The first templates (section 3): the target, and occluded, relit and transformed copies of it."""
 
 from collections.abc import Iterable
-from copy import copy
 from itertools import cycle, islice
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from keepsight.core.copying import shallow_copy
 from keepsight.features.histograms import BINS, DIRECTIONS, GREYS
 from keepsight.kernels.compiler import Floats, kernel
 from keepsight.methods.meanshift.parts import SHEAR, SPACING, Doubles, X, Y, descriptors_of
@@ -61,7 +61,7 @@ class Templates:
         self, indices: Iterable[int], cells: Floats, place: Doubles, own: Floats, rate: float
     ) -> Self:
         """With these templates moved toward the target at a place, whose descriptor is `own`."""
-        new = copy(self)
+        new = shallow_copy(self)
         new.descriptors = self.descriptors.copy()
         for index in indices:
             variant = self.variants[index]

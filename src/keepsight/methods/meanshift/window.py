@@ -74,7 +74,7 @@ class Window(NamedTuple):
         rows = (layout.rows + 2 * margin) * SPACING + 2
         columns = (layout.columns + 2 * margin) * SPACING + 2
         high, wide = rows * pixels + 2, columns * pixels + 2
-        patch, cells = aligned_empty(3, high, wide), aligned_empty(rows, columns, BINS)
+        patch, cells = np.empty((3, high, wide), np.float32), aligned_empty(rows, columns, BINS)
         sample(frame, pose.scaled(wide / (across * pixels), high / (down * pixels)), patch)
         histogram_cells(patch, layout.votes, cells)
         return cls(pose, cells, (pose.width / across, pose.height / down), margin)

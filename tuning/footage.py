@@ -67,18 +67,18 @@ def plain_episode(data_set, clip, runs, length):
     return Episode(data_set, clip.name, needed.arrays, targets)
 
 
-def crowd_episodes(folder, length):
-    """Each person, from a clear frame at most `length` before their last, until well after it."""
+def crowd_episodes(folder):
+    """Each person, from their first clear frame until well after their last."""
     for file in sorted(Path(folder).glob("*/*/gt.txt")):
         video = file.with_name("video.mp4")
         with open_video(video) as opened:
             size, count = opened.size, len(opened)
-        targets = [*_people(np.loadtxt(file, delimiter=","), size, count, length)]
+        targets = [*_people(np.loadtxt(file, delimiter=","), size, count)]
         for part in targets[::2], targets[1::2]:  # so that one clip is not one long job
             yield Episode(file.parents[1].name, file.parent.name, partial(_arrays, video), part)
 
 
-def _people(rows, size, count, length):
+def _people(rows, size, count):
     """Rows that are flagged 0 are not scored, but do not mean that the person is gone."""
     frames, boxes = rows[:, 0].astype(int) - 1, rows[:, 2:6] - (1, 1, 0, 0)
     feet = boxes[:, 1] + boxes[:, 3]
@@ -91,7 +91,7 @@ def _people(rows, size, count, length):
     for person in np.unique(rows[:, 1]):
         own = rows[:, 1] == person
         last = frames[own].max()
-        starts = frames[own & (shown > 0.9) & (frames > last - length) & (frames < last - SHORTEST)]
+        starts = frames[own & (shown > 0.9) & (frames < last - SHORTEST)]
         if len(starts):
             start = int(starts.min())
             own &= frames >= start

@@ -1,14 +1,15 @@
 """Run variants through episodes, and score them."""
 
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 
 import numpy as np
 
 from keepsight import Tracker
+from keepsight.core.box import overlaps
+from keepsight.core.cores import usable_cores
 from keepsight.core.frame import Frame
-from keepsight.evaluation.metrics import overlaps, success_curve
+from keepsight.core.processes import local_processes
+from keepsight.evaluation.metrics import success_curve
 
 MEASURES = "merit", "auc", "silently_wrong", "needlessly_lost", "lost_when_gone", "found_again"
 OFF_TARGET, ON_TARGET = 0.1, 0.5  # overlaps
@@ -61,7 +62,7 @@ def run(variants, episodes, workers=None):
     """For each data set and clip, the scores (runs, variants, MEASURES)."""
     longest_first = sorted(episodes, key=lambda e: -sum(len(each.truth) for each in e.targets))
     results = {episode.data_set: {} for episode in episodes}
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
+    with local_processes(workers or usable_cores()) as pool:
         scored = pool.map(partial(_scores, variants), longest_first)
         for episode, scores in zip(longest_first, scored, strict=True):
             clips = results[episode.data_set]

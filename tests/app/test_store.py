@@ -16,22 +16,28 @@ from keepsight.stamp import VideoStamp
 SAMPLES = Path(__file__).with_name("samples")
 
 
-def copy_sample(folder, settings):
+def copy_sample(folder, settings, method="correlation"):
     """As a release would have written it whose defaults differed from these settings."""
     shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
-    change = '"settings": {}', f'"settings": {json.dumps(settings)}'
+    changes = [('"settings": {}', f'"settings": {json.dumps(settings)}'), ("correlation", method)]
     marks = folder / "v1.marks.json"
-    marks.write_text(marks.read_text().replace(*change))
+    marks.write_text(marks.read_text().replace(*changes[0]).replace(*changes[1]))
     with closing(sqlite3.connect(folder / "v1.tracks.db")) as database, database:
-        database.execute("UPDATE spans SET key = replace(key, ?, ?)", change)
+        database.executemany("UPDATE spans SET key = replace(key, ?, ?)", changes)
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"outline": False}, {"ridge": 7.5}, {"ridge": Correlation().ridge}]
+    ("method", "settings"),
+    [
+        ("correlation", {}),
+        ("correlation", {"ridge": 7.5}),
+        ("correlation", {"ridge": Correlation().ridge}),
+        ("meanshift", {"stretch": True}),  # a setting that no longer exists
+    ],
 )
-def test_version_1_files_open_without_tracking(open_project, tmp_path, steps, settings):
+def test_version_1_files_open_without_tracking(open_project, tmp_path, steps, method, settings):
     """The sample's boxes are not what a tracker would find: it has nothing to see."""
-    copy_sample(tmp_path, settings)
+    copy_sample(tmp_path, settings, method)
     (tmp_path / "v1").mkdir()
     for letter in "abcdefgh":
         Image.new("RGB", (32, 24)).save(tmp_path / "v1" / f"{letter}.png")

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from keepsight.core.box import overlaps
 from keepsight.evaluation import metrics
 
 # Quarter pixels, so that errors and overlaps often fall exactly on a threshold.
@@ -21,20 +22,20 @@ def test_curves_equal_got10ks(boxes, truth):
         bins, rect_iou(boxes, truth), center_error(boxes, truth)
     )
     errors = metrics.centre_errors(boxes, truth)
-    assert metrics.success_curve(metrics.overlaps(boxes, truth)).tolist() == success.tolist()
+    assert metrics.success_curve(overlaps(boxes, truth)).tolist() == success.tolist()
     assert metrics.precision_curve(errors, metrics.PIXEL_THRESHOLDS).tolist() == precision.tolist()
 
 
 @given(BOXES, BOXES)
 def test_bounded_overlaps_equal_got10ks(boxes, truth):
     boxes -= (20, 20, 0, 0)
-    ours = metrics.overlaps(*(metrics.inside_frame(each, (50, 40)) for each in (boxes, truth)))
+    ours = overlaps(*(metrics.inside_frame(each, (50, 40)) for each in (boxes, truth)))
     assert ours == pytest.approx(rect_iou(boxes, truth, bound=(50, 40)))
 
 
 def test_a_missing_box_meets_no_threshold():
     boxes, truth = np.full((1, 4), np.nan), np.ones((1, 4))
-    assert not metrics.success_curve(metrics.overlaps(boxes, truth)).any()
+    assert not metrics.success_curve(overlaps(boxes, truth)).any()
     errors = metrics.centre_errors(boxes, truth)
     assert not metrics.precision_curve(errors, metrics.PIXEL_THRESHOLDS).any()
 

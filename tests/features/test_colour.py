@@ -11,7 +11,7 @@ def red_on_green():
     return patch
 
 
-def test_the_map_finds_the_targets_colour():
+def test_the_map_finds_the_targets_colour_and_its_extent():
     bins, counts = np.empty((40, 40), np.int32), np.empty((2, colour.BINS), np.float32)
     colour.colour_bins(red_on_green(), bins)
     colour.count_colours(bins, (20.0, 20.0, 10.0, 5.0), np.ones_like(counts), (1.0, 1.0), counts)
@@ -21,6 +21,9 @@ def test_the_map_finds_the_targets_colour():
     expected = np.zeros((40, 40))
     expected[15:25, 10:30] = 1
     np.testing.assert_allclose(likelihood, expected, atol=0.01)
+    *box, filled = colour.extent(likelihood, (21.0, 20.0, 12.0, 8.0), 0.9)
+    assert box == pytest.approx([10, 15, 20, 10], abs=0.9)
+    assert filled == pytest.approx(200 / (24 * 16))
 
 
 def test_exposure_changes_the_brightness_and_hardly_the_colour():

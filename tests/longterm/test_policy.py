@@ -10,10 +10,19 @@ from hypothesis import strategies as st
 
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.policy import Policy
-from keepsight.longterm.states import Action, Followed, Phase, Resumed, Searched, State, Verified
+from keepsight.longterm.states import (
+    Action,
+    Compared,
+    Followed,
+    Phase,
+    Resumed,
+    Searched,
+    State,
+    Verified,
+)
 
 SURE, PROBATION, DISOWNED, DOUBTFUL, HIDDEN, LOST, EXITED = Phase
-FOLLOW, VERIFY, SEARCH, RESUME, REPORT = Action
+FOLLOW, VERIFY, COMPARE, SEARCH, RESUME, REPORT = Action
 POLICY = Policy(replace(LongTermParameters(), verify_every=12, late=12, onset=4))
 
 FINE = Followed(confidence=4, continuity=5, identity=3, strength=1)
@@ -40,6 +49,9 @@ TABLE = [
     (state(SURE), FINE._replace(cut=True, identity=-1), LOST, SEARCH),
     (state(SURE), FINE._replace(jump=3), SURE, REPORT),
     (state(SURE), FINE._replace(jump=3, identity=-6), LOST, SEARCH),
+    (state(SURE), FINE._replace(forked=True), SURE, COMPARE),
+    (state(SURE), Compared(-1), SURE, REPORT),
+    (state(SURE), Compared(1), SURE, RESUME),
     (state(PROBATION), FINE, PROBATION, REPORT),
     (state(PROBATION, rested=11), FINE, PROBATION, VERIFY),
     (state(PROBATION), FINE._replace(pursuing=True), PROBATION, SEARCH),
@@ -106,8 +118,9 @@ def test_a_disowned_track_is_not_visible_however_well_it_matches():
 
 ODDS, FLAG = st.floats(-8, 8), st.booleans()
 EVIDENCE = {
-    FOLLOW: st.builds(Followed, ODDS, ODDS, ODDS, st.floats(0, 1), cut=FLAG, out=FLAG),
+    FOLLOW: st.builds(Followed, ODDS, ODDS, ODDS, st.floats(0, 1), cut=FLAG, out=FLAG, forked=FLAG),
     VERIFY: st.builds(Verified, ODDS, FLAG, ODDS, ODDS, FLAG),
+    COMPARE: st.builds(Compared, ODDS),
     SEARCH: st.builds(Searched, st.floats(0, 4)),
     RESUME: st.builds(Resumed, ODDS),
 }

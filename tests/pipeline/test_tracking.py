@@ -8,10 +8,14 @@ from PIL import Image
 import keepsight
 from keepsight import Box
 from keepsight.pipeline import BACKWARD, FORWARD, Span, Tracking, advance, spans_of
+from keepsight.pipeline.job import Pass
+from keepsight.pipeline.runner import Step
 from keepsight.project.marks import MarkedObject, Marks
+from keepsight.project.rows import SCORE, VISIBLE
 from keepsight.settings import METHODS
 from keepsight.video import open_video
 from tests.clips import moving_square, write_video
+from tests.scenes import follow
 
 COUNT = 40
 FRAMES, TRUTH = moving_square(COUNT)
@@ -72,11 +76,41 @@ def test_gone_holds_until_the_next_box(clip):
     assert np.flatnonzero(~track.visible).tolist() == [*range(20, 30), *range(35, COUNT)]
 
 
-def test_a_box_after_gone_reaches_back_to_the_return(tmp_path):
+def test_gone_holds_even_where_the_target_is_back_before_its_next_box(tmp_path):
     path = write_video(tmp_path / "gap.mp4", moving_square(COUNT, hidden=range(10, 20))[0])
     track = keepsight.track(path, Marks([marks_on(0, 30, gone=[10])]))["square"]
-    assert not track.visible[10:18].any()
-    assert track.visible[20:].all()
+    assert np.flatnonzero(~track.visible).tolist() == [*range(10, 30)]
+
+
+@pytest.mark.parametrize("frame", [0, COUNT - 1])
+def test_a_find_is_tracked_back_to_the_return(tmp_path, frame):
+    frames, _ = moving_square(COUNT, hidden=range(14, 26))
+    order = slice(None, None, -1 if frame else 1)
+    alone = follow(frames[order], TRUTH[frame])
+    assert sum(not seen for seen in alone) > 12, "it takes the tracker a while to be sure"
+    path = write_video(tmp_path / "gap.mp4", frames)
+    track = keepsight.track(path, {"square": TRUTH[frame]}, frame=frame)["square"]
+    assert np.flatnonzero(~track.visible).tolist() == [*range(14, 26)]
+    assert np.abs(track.boxes - TRUTH)[track.visible].max() < 4
+
+
+def test_a_loss_that_is_noticed_late_is_dated_back():
+    seen, lost = (1, 2, 3, 4, 0, 0.9, 1), (1, 2, 3, 4, 0, 0.1, 0)
+    each = Pass(BOX, range(8), METHODS["correlation"]())
+    each.record([Step(seen)] * 4)
+    each.record([Step(seen), Step(lost, retracted=3)])
+    assert each.rows[:6, VISIBLE].tolist() == [1, 1, 0, 0, 0, 0]
+    assert (each.rows[2:6, SCORE] < 0.5).all()
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_frame_that_cannot_be_read_is_not_called_visible(tmp_path, workers):
+    for number, frame in enumerate(FRAMES[:12]):
+        Image.fromarray(frame).save(tmp_path / f"{number}.png")
+    for number in 4, 5:
+        (tmp_path / f"{number}.png").write_bytes(b"")
+    track = keepsight.track(tmp_path, {"square": TRUTH[0]}, workers=workers)["square"]
+    assert np.flatnonzero(~track.visible).tolist() == [4, 5]
 
 
 def test_a_mark_on_every_frame_is_the_track(clip):

@@ -165,9 +165,7 @@ def test_a_folders_digest_is_that_of_its_first_frame_on_any_system(tmp_path, suf
     assert folder.digest == first.digest != ""
 
 
-@pytest.mark.parametrize(
-    ("method", "deleted"), [("correlation", "outline"), ("meanshift", "stretch")]
-)
-def test_a_file_with_a_deleted_setting_opens(method, deleted):
-    data = {"version": 1, "method": method, "settings": {deleted: True, "ridge": 2}, "objects": []}
+def test_a_file_with_a_deleted_setting_opens():
+    settings = {"stretch": True, "ridge": 2}
+    data = {"version": 1, "method": "meanshift", "settings": settings, "objects": []}
     assert Marks.from_dict(data).to_dict()["settings"] == {"ridge": 2}

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from keepsight.core.box import Pose
+from keepsight.core.box import overlaps as overlaps_with
 from keepsight.evaluation.datasets import find_clips
-from keepsight.evaluation.metrics import overlaps as overlaps_with
 from tests.scenes import COVER, draw, follow, overlaps, texture
 
 GENERATED = {"correlation": 0.94, "meanshift": 0.87}

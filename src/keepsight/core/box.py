@@ -4,11 +4,12 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 MIN_SIDE = 2.0
 MAX_FRAMES_ACROSS = 10  # a box this many times the frame's size is in the wrong units
 
+Boxes = NDArray[np.float64]
 Point = tuple[float, float]
 
 
@@ -36,6 +37,16 @@ class Box(NamedTuple):
             return 0.0
         shared = across * down
         return shared / (self.width * self.height + other.width * other.height - shared)
+
+
+def overlaps(boxes: Boxes, truth: Boxes) -> Boxes:
+    """`Box.overlap` for two arrays of boxes; 0 where either box is missing."""
+    low = np.maximum(boxes[:, :2], truth[:, :2])
+    high = np.minimum(boxes[:, :2] + boxes[:, 2:], truth[:, :2] + truth[:, 2:])
+    shared = np.maximum(high - low, 0).prod(axis=1)
+    union = boxes[:, 2:].prod(axis=1) + truth[:, 2:].prod(axis=1) - shared
+    result: Boxes = np.nan_to_num(shared / (union + np.finfo(float).eps)).clip(0, 1)
+    return result
 
 
 def check_box(value: ArrayLike, frame_size: tuple[int, int]) -> Box:
@@ -134,3 +145,8 @@ class Pose(NamedTuple):
 
     def distance(self, other: "Pose") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
+
+    def separation(self, point: complex) -> float:
+        """A distance in its own widths and heights: at 1, two such rectangles just touch."""
+        across, down = self.offset(point.real, point.imag)
+        return max(abs(across) / self.width, abs(down) / self.height)

@@ -18,16 +18,6 @@ NORMALISED_THRESHOLDS = np.linspace(0, 0.5, 51)
 CONFIDENCE_LEVELS = 98
 
 
-def overlaps(boxes: Floats, truth: Floats) -> Floats:
-    """Intersection over union; 0 where either box is missing."""
-    low = np.maximum(boxes[:, :2], truth[:, :2])
-    high = np.minimum(boxes[:, :2] + boxes[:, 2:], truth[:, :2] + truth[:, 2:])
-    shared = np.maximum(high - low, 0).prod(axis=1)
-    union = boxes[:, 2:].prod(axis=1) + truth[:, 2:].prod(axis=1) - shared
-    result: Floats = np.nan_to_num(shared / (union + np.finfo(float).eps)).clip(0, 1)
-    return result
-
-
 def centre_errors(boxes: Floats, truth: Floats, *, normalised: bool = False) -> Floats:
     """Distances between centres, in pixels or in the true box's sides; NaN if one is missing."""
     offsets = boxes[:, :2] - truth[:, :2] + (boxes[:, 2:] - truth[:, 2:]) / 2

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from keepsight.core.box import overlaps
 from keepsight.evaluation import metrics
 from keepsight.evaluation.clip import Clip
 from keepsight.evaluation.regions import Floats
@@ -70,7 +71,7 @@ class Trial:
 
     @cached_property
     def overlaps(self) -> Floats:
-        return metrics.overlaps(self.run.boxes, self.clip.truth)
+        return overlaps(self.run.boxes, self.clip.truth)
 
     @property
     def errors(self) -> Floats:
@@ -145,7 +146,7 @@ def _got10k(trials: Sequence[Trial]) -> dict[str, float]:
 
     def counted(clip: Clip, run: Run) -> Floats:
         boxes, truth = (metrics.inside_frame(b, clip.frame_size) for b in (run.boxes, clip.truth))
-        return metrics.overlaps(boxes, truth)[clip.present][1:]
+        return overlaps(boxes, truth)[clip.present][1:]
 
     pooled = np.concatenate([counted(trial.clip, trial.run) for trial in trials])
     if not len(pooled):

@@ -3,14 +3,18 @@
 import math
 
 import numpy as np
+from numba import carray
 from numpy.typing import NDArray
 
+from keepsight.features.sampling import MAX_COLUMNS
 from keepsight.kernels.compiler import Floats, inline, kernel
-from keepsight.kernels.simd import LANES, Vector, load, splat, store
+from keepsight.kernels.simd import LANES, Vector, load, on_stack, splat, store
 
 LEVELS = 16  # along brightness and each colour difference
 BINS = LEVELS**3
 UNSEEN = 2e-4  # the share of pixels below which a bin says little
+TRIM = 0.02  # of a patch of colour, at each side: stray pixels
+_ROOM = 2 * MAX_COLUMNS
 _STEPS = np.arange(LANES, dtype=np.float32)
 
 Bins = NDArray[np.int32]
@@ -126,3 +130,47 @@ def quadrant_histograms(patches: Floats, out: Floats) -> None:
             store(out, (index, 0, quadrant), lights)
             store(out, (index, 1, quadrant), warms)
             store(out, (index, 2, quadrant), greens)
+
+
+@inline
+def _bounds(profile: Floats, length: int) -> tuple[float, float]:
+    """Where a profile begins and ends, but for a share `TRIM` of it at each end."""
+    whole = 0.0
+    for index in range(length):
+        whole += profile[index]
+    passed = first = last = 0.0
+    for index in range(length):
+        if profile[index] > 0:
+            if passed <= TRIM * whole:
+                first = index + (TRIM * whole - passed) / profile[index]
+            if passed <= (1 - TRIM) * whole:
+                last = index + ((1 - TRIM) * whole - passed) / profile[index]
+        passed += profile[index]
+    return first, last
+
+
+@kernel
+def extent(
+    likelihood: Floats, target: Area, level: float
+) -> tuple[float, float, float, float, float]:
+    """The box of the likely pixels near a target, and their area as a share of the target's."""
+    x, y, across, down = target
+    rows, columns = likelihood.shape
+    profiles = carray(on_stack(likelihood, _ROOM), (2, MAX_COLUMNS))
+    for index in range(MAX_COLUMNS):
+        profiles[0, index] = profiles[1, index] = 0
+    side = math.sqrt(across * down)
+    top, bottom = _span(y, down + side, rows)
+    left, right = _span(x, across + side, columns)
+    mass = 0.0
+    for row in range(top, bottom):
+        for column in range(left, right):
+            if likelihood[row, column] > level:
+                out = max(abs(column + 0.5 - x) - across, abs(row + 0.5 - y) - down)
+                weight = min(max(1 - out / side, 0.0), 1.0)
+                profiles[0, column] += weight
+                profiles[1, row] += weight
+                mass += weight
+    x0, x1 = _bounds(profiles[0], columns)
+    y0, y1 = _bounds(profiles[1], rows)
+    return x0, y0, x1 - x0, y1 - y0, mass / (4 * across * down)

@@ -41,17 +41,17 @@ class Neighbours:
         longest = self._parameters.neighbour_coast
         self._tracks = [track for track in self._tracks if track.unseen <= longest]
 
-    def at(self, pose: Pose, reach: float) -> list[_Neighbour]:
+    def _at(self, pose: Pose, reach: float) -> list[_Neighbour]:
         """Those that are predicted within this many of a box's sizes from it."""
-        return [track for track in self._tracks if _separation(pose, track.place) < reach]
+        return [track for track in self._tracks if pose.separation(track.place) < reach]
 
     def threat_near(self, pose: Pose) -> float:
-        near = self.at(pose, self._parameters.crowded_reach)
+        near = self._at(pose, self._parameters.crowded_reach)
         return max((track.threat for track in near), default=0.0)
 
     def similarities(self, descriptor: Floats, pose: Pose) -> list[Similarity]:
         """A box's similarity to each one that may be at its place."""
-        near = self.at(pose, self._parameters.neighbour_reach)
+        near = self._at(pose, self._parameters.neighbour_reach)
         return [best_similarity(descriptor, track.descriptors) for track in near]
 
     def keep_up(self, descriptor: Floats, pose: Pose) -> _Neighbour | None:
@@ -59,7 +59,7 @@ class Neighbours:
         parameters = self._parameters
         near = [
             track
-            for track in self.at(pose, parameters.neighbour_gate)
+            for track in self._at(pose, parameters.neighbour_gate)
             if structure(best_similarity(descriptor, track.descriptors)) > parameters.same_neighbour
         ]
         track = min(near, key=lambda track: abs(track.place - pose.centre), default=None)
@@ -80,9 +80,3 @@ class Neighbours:
 
     def clear(self) -> None:
         self._tracks = []
-
-
-def _separation(pose: Pose, place: complex) -> float:
-    """In the box's own widths and heights, so that 1 is where two such boxes just touch."""
-    across, down = pose.offset(place.real, place.imag)
-    return max(abs(across) / pose.width, abs(down) / pose.height)

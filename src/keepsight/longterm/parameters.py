@@ -14,7 +14,7 @@ class LongTermParameters:
     identity: Cues = tuned(Cues(6.8, 1.0, 0.15, -24.0, -10.0, -3.0, 1.0, -3.3), 0.08)
     continuity: Cues = tuned(Cues(9.0, 0.95, 0.5, -17.25, -10.0, -6.0, 1.0, -2.7), 0.08)
     # And for an old snapshot's look at a track, which must allow for the target having changed.
-    ownership: Cues = tuned(Cues(4.0, 1.0, 1.0, -12.0, -10.0, -6.0, 1.0, 4.0), 0.08)
+    ownership: Cues = tuned(Cues(3.0, 0.3, 0.5, -3.0, -3.0, -6.0, 1.0, 2.5), 0.08)
 
     # Cues.
     brightness_weight: float = tuned(1.344, 0.2, 0)
@@ -117,7 +117,14 @@ class LongTermParameters:
     neighbour_gain: float = tuned(0.5, 0.1, 0, 1)  # of a change in its velocity
     neighbour_coast: float = tuned(24.0, 4, 1)
     neighbour_reach: float = tuned(1.0, 0.15, 0.1)  # within which a box may be it
-    crossing_reach: float = tuned(0.8, 0.12, 0)  # within which the target is not remembered
+
+    # Crossings. The weights are on how much better one of two places is.
+    crossing_dip: float = tuned(0.6, 0.04)  # the strength below which there may have been one
+    parted: float = tuned(0.8, 0.1, 0.3)  # the separation of the track from its earlier course
+    far_parted: float = tuned(4.0, 0.5, 1)
+    crossing: Cues = tuned(Cues(4.8, 0.7, 1.1, -11.8, -3.0, -3.8, 1.0, 0.0), 0.15)
+    crossing_strength: float = tuned(3.6, 0.5, 0)
+    crossing_bar: float = tuned(2.1, 0.3)
 
     # Re-detection. A hypothesis gains evidence by as much as its log odds exceed the bar.
     bar: float = tuned(0.6, 0.25)

@@ -11,6 +11,7 @@ from keepsight.longterm.evidence import probability
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.states import (
     Action,
+    Compared,
     Evidence,
     Followed,
     Phase,
@@ -49,14 +50,17 @@ class Policy(NamedTuple):
     def step(self, state: State, evidence: Evidence) -> Decision:
         match evidence:
             case Followed():
-                return self._followed(state, evidence)
+                state, action = self._followed(state, evidence)
+                return state, Action.COMPARE if evidence.forked and state.phase.follows else action
+            case Compared(lead, age) if lead > 0:  # they parted about half way
+                return state._replace(retracted=age // 2, unconfirmed=0), Action.RESUME
             case Verified() if state.phase.in_doubt:
                 return self._verified(state, evidence)
             case Verified():
                 return self._verified_late(state, evidence)
             case Searched(gathered) if gathered > self.parameters.enough_evidence:
                 return self._retracting(state), Action.RESUME
-            case Searched():
+            case Searched() | Compared():
                 return state, Action.REPORT
             case Resumed(identity):  # the doubt stays until the find proves itself
                 resting = Phase.SURE if state.phase.deferred else state.resting
@@ -154,11 +158,12 @@ class Policy(NamedTuple):
 
     def _verified_late(self, state: State, second: Verified) -> Decision:
         parameters = self.parameters
-        odds = second.identity - (0 if second.agrees else parameters.disagreement)
+        loss = 0 if second.agrees else parameters.disagreement
+        odds, ownership = second.identity - loss, second.ownership - loss
         state = state._replace(deferred=odds)
-        if state.phase is Phase.DISOWNED and second.ownership < parameters.reclaimed:
+        if state.phase is Phase.DISOWNED and ownership < parameters.reclaimed:
             return state, Action.SEARCH
-        if second.ownership < 0:
+        if ownership < 0:
             late = self._retracting(state._replace(unconfirmed=parameters.verify_every))
             return late._replace(phase=Phase.DISOWNED, age=0), Action.SEARCH
         forgiven = odds > parameters.forgiven and state.rested > parameters.shortest_probation

@@ -46,11 +46,11 @@ class ShortTermTrack:
         """Forget a recent low, because an earlier snapshot matches this well."""
         self._strength = max(self._strength, min(strength, 1.0))
 
-    def learn(self, frame: Frame, found: Candidate, remember: bool) -> None:
+    def learn(self, frame: Frame, found: Candidate) -> None:
         """Go to a place and learn it. It joins the gallery if the next frames are trusted too."""
         parameters, gallery = self._parameters, self.known.gallery
         method = self.known.method.learn(frame, found.observation)
-        if self.confidence <= parameters.trusted or not remember:
+        if self.confidence <= parameters.trusted:
             self.known, self._waiting = Snapshot(method, gallery, found.pose), None
             return
         gallery = gallery.accustomed(

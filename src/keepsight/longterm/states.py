@@ -64,6 +64,7 @@ class Action(Enum):
 
     FOLLOW = auto()
     VERIFY = auto()
+    COMPARE = auto()
     SEARCH = auto()
     RESUME = auto()
     REPORT = auto()
@@ -80,6 +81,7 @@ class Followed(NamedTuple):
         cut: Whether the whole picture has changed.
         jump: How far it is from where it was expected, in target sides.
         out, leaving: Whether it has gone out by an edge, and whether it was about to.
+        forked: Whether it has left the course that it had a moment ago.
     """
 
     confidence: float
@@ -92,6 +94,7 @@ class Followed(NamedTuple):
     jump: float = 0.0
     out: bool = False
     leaving: bool = False
+    forked: bool = False
 
 
 class Verified(NamedTuple):
@@ -111,6 +114,13 @@ class Verified(NamedTuple):
     pursuing: bool = False
 
 
+class Compared(NamedTuple):
+    """The log odds that the target kept the course that the track had `age` frames ago."""
+
+    lead: float
+    age: int = 0
+
+
 class Searched(NamedTuple):
     """The search has done a frame's share, and its hypothesis has this much evidence."""
 
@@ -123,4 +133,4 @@ class Resumed(NamedTuple):
     identity: float
 
 
-Evidence = Followed | Verified | Searched | Resumed
+Evidence = Followed | Verified | Compared | Searched | Resumed

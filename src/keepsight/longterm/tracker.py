@@ -1,10 +1,12 @@
 """Long-term tracking: it measures what the policy asks for, and carries out its decisions."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
+from keepsight.longterm.crossings import Crossings, Fork, lead
 from keepsight.longterm.descriptors import describe
 from keepsight.longterm.estimate import Estimate
 from keepsight.longterm.evidence import probability
@@ -20,6 +22,7 @@ from keepsight.longterm.short_term import ShortTermTrack
 from keepsight.longterm.snapshot import Snapshot
 from keepsight.longterm.states import (
     Action,
+    Compared,
     Evidence,
     Followed,
     Phase,
@@ -43,7 +46,8 @@ class LongTermTracker:
 
     state: State
     _found: Candidate  # the track's place in this frame
-    _find: Candidate  # the best other place, which a new track would start on
+    _forks: list[Fork]
+    _find: tuple[Candidate, Snapshot]  # another place, and what a track would start from there
 
     def __init__(
         self,
@@ -110,10 +114,12 @@ class LongTermTracker:
     ) -> None:
         self._track = ShortTermTrack(known, strength, confidence, self._parameters)
         self._trail = Trail(pose, frame.size, self._settings.kalman, self._parameters)
+        self._crossings = Crossings(self._parameters)
 
     def _advance(self, frame: Frame, elapsed: float) -> None:
         self._scene.advance(frame)
         self._trail.advance(self._scene.camera, elapsed)
+        self._crossings.advance(self._scene.camera, elapsed)
         self._verifier.advance(elapsed)
 
     @property
@@ -142,6 +148,8 @@ class LongTermTracker:
                 return self._follow(frame, elapsed)
             case Action.VERIFY:
                 return self._verify(frame)
+            case Action.COMPARE:
+                return self._compare(frame)
             case Action.SEARCH:
                 return self._look_elsewhere(frame)
             case _:
@@ -156,6 +164,9 @@ class LongTermTracker:
         self._found = found = self._verifier.examine(frame, [observation], gallery)[0]
         self._track.weigh(found, state.verification if state.phase.in_doubt else 0.0)
         cues = found.cues._replace(strength=min(found.strength, 1.0))
+        self._forks = (
+            self._crossings.forks(found.pose, found.strength) if self._settings.look_alikes else []
+        )
         return Followed(
             self._track.confidence,
             cues.log_odds(self._parameters.continuity),
@@ -167,22 +178,37 @@ class LongTermTracker:
             jump=found.pose.distance(guess) / guess.side,
             out=trail.is_out(found.pose),
             leaving=self._track.confidence <= 0 and trail.leads_out(),
+            forked=bool(self._forks),
         )
 
     def _learn(self, frame: Frame, elapsed: float) -> None:
         found, track = self._found, self._track
-        crossing = self._verifier.neighbours.at(found.pose, self._parameters.crossing_reach)
-        track.learn(frame, found, remember=not crossing)
+        track.learn(frame, found)
         self._trail.extend(found.pose, elapsed, track.confidence > 0, found.strength)
+        if track.confidence > 0:
+            self._crossings.note(track.known, self._trail.motion)
 
     def _verify(self, frame: Frame) -> Verified:
         found, search, parameters = self._found, self._search, self._parameters
-        self._find = self._second = second = search.inspect(frame, found.pose)
+        second = self._verifier.inspect(frame, search.known, found.pose)
+        self._find = second, search.known
         agrees = second.pose.distance(found.pose) < parameters.agreement * found.pose.side
         if agrees and self.state.phase.in_doubt and second.identity > parameters.vouched:
             self._track.restore(second.strength)
         ownership = second.cues.log_odds(parameters.ownership)
         return Verified(second.identity, agrees, found.identity, ownership, search.evidence > 0)
+
+    def _compare(self, frame: Frame) -> Compared:
+        followed, parameters = self._found.pose, self._parameters
+        for known, guess, age in self._forks:
+            ahead = self._verifier.inspect(frame, known, guess)
+            apart = followed.separation(ahead.pose.centre) > parameters.parted
+            if apart and ahead.strength > parameters.worth_placing:
+                behind = self._verifier.inspect(frame, known, followed)
+                if (odds := lead(ahead.cues, behind.cues, parameters)) > 0:
+                    self._find = ahead, known
+                    return Compared(odds, age)
+        return Compared(-math.inf)
 
     def _look_elsewhere(self, frame: Frame) -> Searched:
         phase, search, trail = self.state.phase, self._search, self._trail
@@ -196,17 +222,18 @@ class LongTermTracker:
         if not phase.follows:
             search.miss(frame, trail.expected)
         if search.hypothesis:
-            self._find = search.hypothesis.candidate
+            self._find = search.hypothesis.candidate, search.known
         return Searched(search.evidence)
 
     def _resume(self, frame: Frame) -> Resumed:
         """Follow the find, with what was known before the doubt."""
-        parameters, search = self._parameters, self._search
-        self._found = found = self._find
+        parameters, (found, known) = self._parameters, self._find
+        self._found = found
         strength = min(max(found.strength, parameters.resumed_strength), 1.0)
-        self._start_track(frame, search.known, found.pose, strength, parameters.resumed_confidence)
+        self._start_track(frame, known, found.pose, strength, parameters.resumed_confidence)
         self._learn(frame, 0.0)
-        search.reset()
+        for search in self._searches.values():
+            search.reset()
         return Resumed(found.identity)
 
     def _estimate(self) -> Estimate:

@@ -11,6 +11,7 @@ class Trail:
     """Starts at a pose in a frame of this size. Without `predicts`, the target is taken as still.
 
     Attributes:
+        motion: The track's, whatever it is on.
         expected: Where the target was last visible, or has been carried to since.
         absence: The time since it was last visible.
         panned: How far the camera has moved since it was last firmly seen, in frame sizes.
@@ -20,7 +21,7 @@ class Trail:
         self, pose: Pose, size: tuple[int, int], predicts: bool, parameters: LongTermParameters
     ) -> None:
         self._size, self._predicts, self._parameters = size, predicts, parameters
-        self._track = self._firm = Motion.starting(pose, parameters)
+        self.motion = self._firm = Motion.starting(pose, parameters)
         self.expected, self.absence, self._since_firm = pose, 0.0, 0.0
         self._deepest, self._pan = depth(pose, size), 0j
 
@@ -30,22 +31,22 @@ class Trail:
 
     def advance(self, camera: Warp, elapsed: float) -> None:
         """Go on to a new frame."""
-        self._track, self._firm = self._track.seen_by(camera), self._firm.seen_by(camera)
+        self.motion, self._firm = self.motion.seen_by(camera), self._firm.seen_by(camera)
         self._pan += camera(self.expected.centre) - self.expected.centre
         self.absence, self._since_firm = self.absence + elapsed, self._since_firm + elapsed
 
     def guess(self, elapsed: float) -> Pose:
         """Where the track should look in this frame."""
-        return self._track.guess(elapsed) if self._predicts else self.expected
+        return self.motion.guess(elapsed) if self._predicts else self.expected
 
     def extend(self, pose: Pose, elapsed: float, visible: bool, strength: float) -> None:
         """The track has gone to this pose."""
-        self._track = self._track.updated(pose, elapsed)
+        self.motion = self.motion.updated(pose, elapsed)
         self._deepest = max(self._deepest, depth(pose, self._size))
         if visible:
             self.expected, self.absence = pose, 0.0
         if visible and strength > self._parameters.firm_match:
-            self._firm, self._since_firm, self._pan = self._track, 0.0, 0j
+            self._firm, self._since_firm, self._pan = self.motion, 0.0, 0j
 
     def coast(self, like: Pose) -> None:
         """Expect a lost target of this shape where its last firm motion has carried it."""

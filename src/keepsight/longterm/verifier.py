@@ -16,6 +16,7 @@ from keepsight.longterm.gallery import Gallery
 from keepsight.longterm.neighbours import Neighbours
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.scene import Scene
+from keepsight.longterm.snapshot import Snapshot
 from keepsight.methods.protocol import Match, Method, Observation
 
 SMALLEST = 4.0  # pixels a side, that a target may shrink to
@@ -59,6 +60,10 @@ class Verifier:
         self.neighbours.advance(self._scene.camera, elapsed)
         if self._scene.cut:
             self.neighbours.clear()
+
+    def inspect(self, frame: Frame, known: Snapshot, guess: Pose) -> Candidate:
+        """A close look near one place, with what was once known."""
+        return self.examine(frame, [observe(known.method, frame, guess)], known.gallery)[0]
 
     def sift(self, frame: Frame, matches: Sequence[Match], gallery: Gallery) -> list[Candidate]:
         """The evidence on some rough places, just as they are."""

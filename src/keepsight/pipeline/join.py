@@ -1,17 +1,21 @@
 """Join the forward and the backward pass between two marks into one track.
 
-Frames on which both passes see the target in the same place confirm both, and the track fades
-from one to the other there. Each stretch in dispute is cut once: forward before the cut, backward
-after it. Scores place the cut, but do not overrule a mark. A tracker that has slid onto something
-else may score well, and that is often why the second mark was made.
+Where both passes see the target in about the same place, the track fades from one to the other.
+Each stretch in dispute is cut once: forward before the cut, backward after it.
+
+A tracker that has slid onto something else may score well, and that is often why the second mark
+was made. So a frame is sure only if something bears it out: the other pass has the same box, or
+its own pass goes on to arrive at the other mark.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsight.project.rows import ANGLE, SCORE, VISIBLE, Rows, runs_of
+from keepsight.core.box import overlaps
+from keepsight.project.rows import ANGLE, BOX, DOUBTFUL, SCORE, VISIBLE, Rows, mark_lost, runs_of
 
 SAME_PLACE = 0.5  # the furthest that two centres are apart, in sizes of the larger box
+MISMATCH = 0.5  # 1 - overlap, up to which two boxes half way between the marks bear each other out
 FLICKER = 15  # frames; a fade runs on through a dispute that is no longer than this
 BRIDGE = 3  # frames on each side of a cut between passes that follow different things
 
@@ -20,6 +24,10 @@ def join(forward: Rows, backward: Rows) -> Rows:
     """Both passes cover the same three or more frames, in rising order, marks included."""
     count = len(forward)
     agreed = _agreement(forward, backward)
+    forward, backward = (
+        _cross_checked(forward, backward, agreed),
+        _cross_checked(backward[::-1], forward[::-1], agreed[::-1])[::-1],
+    )
     share = np.zeros(count)  # of the backward pass
     fading = agreed.copy()
     for start, stop in runs_of(~agreed):
@@ -35,7 +43,6 @@ def join(forward: Rows, backward: Rows) -> Rows:
 
     cut = int(np.argmax(share > 0))
     turns = (forward - backward)[:, ANGLE]
-    backward = backward.copy()
     backward[:, ANGLE] += np.median(turns[agreed]) if agreed.any() else np.nan_to_num(turns[cut])
     joined = np.where(side[:, None] > 0, backward, forward)
     if agreed.any():
@@ -49,6 +56,24 @@ def join(forward: Rows, backward: Rows) -> Rows:
     elif joined[cut - 1 : cut + 1, VISIBLE].all():
         _bridge(joined, cut)
     return joined
+
+
+def _cross_checked(own: Rows, other: Rows, agreed: NDArray[np.bool_]) -> Rows:
+    """A pass, in its own order, with no more claimed than the other pass and mark bear out."""
+    seen, checked = own[:, VISIBLE] > 0, own.copy()
+    way, mismatch = np.linspace(0, 1, len(own)), 1 - overlaps(own[:, BOX], other[:, BOX])
+    weight = np.sqrt(4 * way * (1 - way))  # near a mark, one of the passes is still fresh
+    same = agreed & (mismatch * weight <= MISMATCH)
+    unopposed = other[:, VISIBLE] == 0
+    if agreed[-1]:  # it arrives at the other mark
+        borne_out = same | ~agreed & (unopposed | ~agreed[0]) & (mismatch[-1] <= MISMATCH)
+    else:  # an honest loss says nothing against the frames before it
+        borne_out = same | unopposed & np.logical_and.accumulate(seen) & ~seen[-1]
+    doubtful = np.flatnonzero(~borne_out[1:]) + 1
+    checked[doubtful, SCORE] = np.minimum(own[doubtful, SCORE], DOUBTFUL)
+    if seen[-1] and not agreed[-1] and agreed[0]:  # it strayed, and the other pass did not
+        mark_lost(checked[len(own) - _leading(~agreed[::-1]) :])
+    return checked
 
 
 def _agreement(forward: Rows, backward: Rows) -> NDArray[np.bool_]:

@@ -15,7 +15,7 @@ from keepsight.longterm.border import depth
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.redetection.proposals import Proposals, Whereabouts
 from keepsight.longterm.snapshot import Snapshot
-from keepsight.longterm.verifier import Candidate, Verifier, observe
+from keepsight.longterm.verifier import Candidate, Verifier
 from keepsight.methods.settings import CommonSettings
 
 SIFTED = 8  # proposals a frame
@@ -49,10 +49,6 @@ class Search:
         self.hypothesis: Hypothesis | None = None
         self.evidence = 0.0
 
-    def inspect(self, frame: Frame, guess: Pose) -> Candidate:
-        observation = observe(self.known.method, frame, guess)
-        return self._verifier.examine(frame, [observation], self.known.gallery)[0]
-
     def miss(self, frame: Frame, expected: Pose) -> None:
         self.known = self.known._replace(method=self.known.method.miss(frame, expected))
 
@@ -62,7 +58,8 @@ class Search:
     def advance(self, frame: Frame, where: Whereabouts, tiles: int, bar: float) -> None:
         """Do one frame's share. The hypothesis gains evidence by as much as it exceeds `bar`."""
         self._rounds += 1
-        found = [self.inspect(frame, guess) for guess in self._guesses(frame, where, tiles)]
+        guesses = self._guesses(frame, where, tiles)
+        found = [self._verifier.inspect(frame, self.known, guess) for guess in guesses]
         found = [each for each in found if self._is_possible(each.pose, where.followed)]
         if not found:
             self.reset()

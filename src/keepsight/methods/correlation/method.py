@@ -1,4 +1,4 @@
-"""The correlation method, as one flow: the place, then the size and angle.
+"""The correlation method, as one flow: place, then size and angle, then outline.
 
 After "Object Tracking Algorithm Based on Multi-Time-Space Perception and Instance-Specific
 Proposals". docs/methods.md maps its equations to modules, and lists where we depart from it.
@@ -17,6 +17,7 @@ from keepsight.core.frame import Frame
 from keepsight.kernels.compiler import Floats
 from keepsight.methods.correlation.colour import ColourMap, ColourModel
 from keepsight.methods.correlation.fourier import centred
+from keepsight.methods.correlation.outline import Outline
 from keepsight.methods.correlation.parameters import CorrelationParameters
 from keepsight.methods.correlation.peak import highest_peaks, subpixel_peak
 from keepsight.methods.correlation.position import PositionFilter
@@ -31,14 +32,18 @@ SCAN_PEAKS, PEAK_GAP = 3, 5  # in each scanned region, and the points between th
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FilterObservation(Observation):
+    """The filters follow `shape.pose`, and `outline` turns it into the pose that is reported."""
+
     peak: float
     colours: ColourMap
     shape: Shape
+    outline: Outline
 
 
 class CoupledFilters:
     """Fine filters follow the target, and coarse ones scan for it."""
 
+    _outline: Outline
     _usual_peak: float
     _updates: int
 
@@ -60,18 +65,23 @@ class CoupledFilters:
         return span / self._wide.columns, span / self._wide.rows
 
     def locate(self, frame: Frame, guess: Pose) -> FilterObservation:
-        region = self._near.region(frame, guess)
+        outline = self._outline
+        region = self._near.region(frame, outline.reshaping.undone(guess))
         response, colours = self._near.respond(region), self._colour.map(region)
         vote = self._colour.vote(colours) if self._settings.colour_vote else 1
         row, column = subpixel_peak(response * self._nearness * vote)
         peak = float(response[round(row), round(column)])
         shape = self._shape.fit(frame, region.pose_at(row, column), peak / self._usual_peak)
+        if self._settings.outline:
+            softness = shape.softness * (1 - shape.alignment)
+            outline = outline.fitted(colours, shape.pose, softness, self._parameters)
         return FilterObservation(
-            pose=shape.pose,
+            pose=outline.reshaping.applied(shape.pose),
             strength=self._strength(peak, response),
             peak=peak,
             colours=colours,
             shape=shape,
+            outline=outline,
         )
 
     def refine(self, frame: Frame, observation: FilterObservation) -> FilterObservation:
@@ -82,11 +92,12 @@ class CoupledFilters:
         return [peak / self._usual_peak for peak in self._near.score(frame, poses).tolist()]
 
     def scan(self, frame: Frame, around: Pose) -> list[Match]:
-        region = self._wide.region(frame, around, flat=True)
+        reshaping = self._outline.reshaping
+        region = self._wide.region(frame, reshaping.undone(around), flat=True)
         response = self._wide.respond(region)
         region.clear_outside(response, frame.size)
         return [
-            Match(region.pose_at(row, column), peak / self._usual_peak)
+            Match(reshaping.applied(region.pose_at(row, column)), peak / self._usual_peak)
             for row, column, peak in highest_peaks(response, SCAN_PEAKS, PEAK_GAP)
             if peak > 0
         ]
@@ -98,7 +109,7 @@ class CoupledFilters:
             return self
         trust = min(peak / self._usual_peak, 1.0) ** parameters.caution if settings.verifier else 1
         new = shallow_copy(self)
-        new._updates += 1
+        new._updates, new._outline = self._updates + 1, observation.outline
         peak_rate = max(parameters.peak_rate, 1 / (new._updates + 2))
         new._usual_peak += peak_rate * (peak - self._usual_peak)
         new._near = self._near.updated(colours.region, pose, settings.learning_rate * trust)
@@ -126,6 +137,7 @@ class CoupledFilters:
         self._wide = self._wide.trained(self._wide.region(frame, pose), rate)
         self._shape = self._shape.trained(frame, pose, rate)
         self._colour = self._colour.updated(self._colour.map(region), pose, (rate, rate))
+        self._outline = Outline.given(self._colour.map(region), pose, self._parameters)
         self._updates = 0
         peak = float(self._near.respond(region).max())
         self._usual_peak = max(self._parameters.first_peak * peak, FAINTEST_PEAK)

@@ -58,3 +58,12 @@ class CorrelationParameters:
     colour_rate: float = tuned(0.02, 0.006, 0, 1)
     surroundings_rate: float = tuned(0.1, 0.03, 0, 1)
     vote_spread: float = tuned(1.1, 0.1, 0.4)  # target sizes that a vote is averaged over
+
+    # The outline.
+    rigid_size: float = tuned(0.9, 0.04)  # the size filter's peak on a rigid target
+    own_colour: float = tuned(0.91, 0.02, 0.5, 0.99)  # the likelihood of a colour that is its alone
+    outline_margin: float = tuned(0.15, 0.04)  # log size: people draw boxes a little large
+    outline_rate: float = tuned(0.2, 0.04, 0, 1)
+    outline_place_gain: float = tuned(0.3, 0.08, 0, 1)
+    outline_shape_gain: float = tuned(0.4, 0.08, 0, 1)
+    first_outline_share: float = tuned(0.85, 0.08, 0, 1)  # how far the first box is taken as meant

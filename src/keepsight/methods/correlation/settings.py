@@ -27,12 +27,12 @@ class Correlation(CommonSettings):
         scale: Follow the target's size.
         angle: Follow its turning in the plane of the picture.
         colour_vote: Let the colours that set it off from its surroundings vote on its place.
+        outline: Draw the box of a soft target towards the patch of those colours.
         anchor: Hold on to the last given box: align to its picture (Lucas-Kanade) while the
             target still looks like it, and draw the filters slightly back to it.
     """
 
     name: ClassVar[str] = "correlation"
-    retired: ClassVar[tuple[str, ...]] = ("outline",)
 
     gradients: bool = True
     texture: bool = True
@@ -48,6 +48,7 @@ class Correlation(CommonSettings):
     scale: bool = True
     angle: bool = True
     colour_vote: bool = True
+    outline: bool = True
     anchor: bool = True
 
     @classmethod
@@ -63,6 +64,7 @@ class Correlation(CommonSettings):
             learning_rate=0.15,
             angle=False,
             colour_vote=False,
+            outline=False,
             anchor=False,
         )
 

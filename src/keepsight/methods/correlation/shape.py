@@ -21,6 +21,7 @@ class Shape(NamedTuple):
 
     Attributes:
         size, turn: What each 1-D filter saw and the steps that were taken, if it was used.
+        softness: From 0 for a rigid target to 1 for one whose outline keeps changing.
         spin: The recent mean of the steps turned in a frame.
         alignment: The share that template alignment had in the pose.
     """
@@ -28,6 +29,7 @@ class Shape(NamedTuple):
     pose: Pose
     size: Measurement | None = None
     turn: Measurement | None = None
+    softness: float = 0.0
     spin: float = 0.0
     alignment: float = 0.0
 
@@ -51,7 +53,7 @@ class ShapeModel:
     def fit(self, frame: Frame, pose: Pose, peak: float) -> Shape:
         """While the position filters' peak is firm, a steady size and angle take turns."""
         settings, parameters, last = self._settings, self._parameters, self._last
-        shape = Shape(pose, spin=last.spin)
+        shape = Shape(pose, softness=last.softness, spin=last.spin)
         if peak <= parameters.hopeless_peak:
             return shape
         firm, sizes_turn = peak > parameters.firm_peak, self._updates % 2 == 0
@@ -88,7 +90,8 @@ class ShapeModel:
         sample, steps, peak = self._size.measure(frame, shape.pose)
         steps *= self._parameters.size_gain
         pose = self._size.axis.moved(shape.pose, steps)
-        return shape._replace(pose=pose, size=Measurement(sample, steps, peak))
+        softness = ramp(self._parameters.rigid_size - peak, 0, self._parameters.soft_range)
+        return shape._replace(pose=pose, size=Measurement(sample, steps, peak), softness=softness)
 
     def _fit_angle(self, frame: Frame, shape: Shape) -> Shape:
         """Moving limbs look like turning, so a soft target that only leans is drawn upright."""

@@ -1,0 +1,72 @@
+"""When two things cross and part, the track may leave with the wrong one.
+
+Its match weakens, and then it turns or stops where the target would have gone on. So where it has
+left its course after a weak match, a snapshot from before looks at both it and where that led.
+"""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from keepsight.core.box import Pose
+from keepsight.longterm.evidence import Cues
+from keepsight.longterm.motion import Motion
+from keepsight.longterm.parameters import LongTermParameters
+from keepsight.longterm.scene.camera import Warp
+from keepsight.longterm.snapshot import Snapshot
+
+EVERY, KEPT = 6, 3  # frames between checkpoints, and how many there are
+
+
+class Fork(NamedTuple):
+    """What was known `age` frames ago, and where the motion of that time leads."""
+
+    known: Snapshot
+    ahead: Pose
+    age: int
+
+
+class _Checkpoint(NamedTuple):
+    known: Snapshot
+    motion: Motion
+    time: float
+    to_start: Warp
+
+
+class Crossings:
+    def __init__(self, parameters: LongTermParameters) -> None:
+        self._parameters = parameters
+        self._checkpoints: deque[_Checkpoint] = deque(maxlen=KEPT)
+        self._frames, self._time, self._from_start = 0, 0.0, Warp()
+        self._last_weak = -math.inf
+
+    def advance(self, camera: Warp, elapsed: float) -> None:
+        self._frames, self._time = self._frames + 1, self._time + elapsed
+        self._from_start = self._from_start.then(camera)
+
+    def note(self, known: Snapshot, motion: Motion) -> None:
+        if self._frames % EVERY == 0:
+            self._checkpoints.append(
+                _Checkpoint(known, motion, self._time, self._from_start.inverse())
+            )
+
+    def forks(self, followed: Pose, strength: float) -> list[Fork]:
+        """The earlier courses that lead somewhere else nearby. The latest has not had time to."""
+        if strength < self._parameters.crossing_dip:
+            self._last_weak = self._time
+        if self._frames % EVERY:
+            return []
+        forks, parameters = [], self._parameters
+        for back, (known, motion, time, to_start) in enumerate(reversed(self._checkpoints), 1):
+            if back == 1 or time > self._last_weak:
+                continue
+            ahead = motion.seen_by(to_start.then(self._from_start)).carried(self._time - time)
+            if parameters.parted < followed.separation(ahead.centre) < parameters.far_parted:
+                forks.append(Fork(known, ahead, back * EVERY))
+        return forks
+
+
+def lead(ahead: Cues, followed: Cues, parameters: LongTermParameters) -> float:
+    """The log odds that the target is the one that kept its course, and not the followed one."""
+    difference = ahead.log_odds(parameters.crossing) - followed.log_odds(parameters.crossing)
+    return difference + parameters.crossing_strength * ahead.strength - parameters.crossing_bar

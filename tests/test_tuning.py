@@ -50,7 +50,7 @@ def test_the_ablation_flips_every_switch(method):
 
 
 def test_a_clip_is_on_one_side_of_the_split_in_every_set():
-    episodes = [footage.Episode(s, c, None, []) for s in ("a", "staged") for c in "bcdefghij"]
+    episodes = [footage.Episode(s, str(n), None, []) for s in ("a", "staged") for n in range(40)]
     fitting, checking = split([*episodes, footage.Episode("z", "k", None, [])], "z")
     assert len(fitting) > len(checking) > 1
     assert not {each.clip for each in fitting} & {each.clip for each in checking}

@@ -40,6 +40,7 @@ def state(phase, **clocks):
 TABLE = [
     (state(SURE), FINE, SURE, REPORT),
     (state(SURE), WEAK, PROBATION, REPORT),
+    (state(SURE), FINE._replace(drifted=True), PROBATION, REPORT),
     (state(SURE), TROUBLED, DOUBTFUL, VERIFY),
     (state(SURE), UNLIKELY, HIDDEN, VERIFY),
     (state(SURE), HOPELESS, LOST, SEARCH),
@@ -66,6 +67,7 @@ TABLE = [
     (state(DISOWNED), Verified(-4, ownership=0.1), DISOWNED, SEARCH),
     (state(DISOWNED), Verified(0, ownership=4), PROBATION, REPORT),
     (state(DISOWNED), HOPELESS, LOST, SEARCH),
+    (state(DISOWNED, age=999), FINE, LOST, SEARCH),
     (state(DISOWNED), Resumed(2), DOUBTFUL, REPORT),
     (state(DOUBTFUL, age=1), FINE, DOUBTFUL, SEARCH),
     (state(DOUBTFUL, age=2), UNLIKELY, HIDDEN, VERIFY),

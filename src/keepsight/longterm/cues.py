@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable
 
 from keepsight.core.ramp import ramp
-from keepsight.longterm.descriptors import BRIGHTNESS, COLOUR, Similarity, structure
+from keepsight.longterm.descriptors import BRIGHTNESS, COLOUR, GRADIENTS, Similarity, structure
 from keepsight.longterm.parameters import LongTermParameters
 
 
@@ -46,3 +46,8 @@ def background_match(change: float, usual: float, parameters: LongTermParameters
         parameters.background_share + parameters.background_range,
         parameters.background_share,
     )
+
+
+def replacement(seen: Similarity, parameters: LongTermParameters) -> float:
+    """From 0 to 1, as ever less is left of the gradients that a target had before it drifted."""
+    return ramp(seen[GRADIENTS] - parameters.nothing_left, parameters.little_left, 0)

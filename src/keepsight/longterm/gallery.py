@@ -17,6 +17,7 @@ from keepsight.longterm.descriptors import (
 from keepsight.longterm.parameters import LongTermParameters
 
 CAPACITY = 24
+SLOWEST_FALL = 0.15  # of the usual change from the background, that one sighting may pull by
 FIRST_WEIGHT = 4  # sightings that the first guess at what is usual counts for
 
 
@@ -45,8 +46,10 @@ class Gallery:
 
     def accustomed(self, seen: Similarity, strength: float, change: float, rate: float) -> Self:
         """With what is usual drawn towards one more sighting."""
-        known = self.change or change
-        change = known + rate * (change - known) if math.isfinite(change) else self.change
+        if not math.isfinite(change):
+            change = self.change
+        elif self.change:  # a box that settles on the background must not make that usual
+            change = self.change + rate * max(change - self.change, -SLOWEST_FALL * self.change)
         rate = max(rate, 1 / (self.sightings + FIRST_WEIGHT))
         usual = tuple([old + rate * (new - old) for old, new in zip(self.usual, seen, strict=True)])
         shortfall = self.shortfall + rate * (max(1 - strength, 0) - self.shortfall)

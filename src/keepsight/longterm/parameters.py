@@ -50,6 +50,15 @@ class LongTermParameters:
     new_gradients: float = tuned(0.85, 0.03)  # similarities below which a descriptor is new
     new_brightness: float = tuned(0.95, 0.015)
     new_colour: float = tuned(0.93, 0.02)
+    # Drift is the change since a reference, against the usual change from the nearest descriptor.
+    least_step: float = tuned(0.04, 0.01, 0.01)  # that is added to the latter
+    drift: float = tuned(3.0, 0.4, 1)  # from which probation starts
+    no_drift: float = tuned(1.0, 0.2, 0)
+    nothing_left: float = tuned(
+        0.1, 0.03
+    )  # the similarity in gradients of a target that is covered
+    little_left: float = tuned(0.15, 0.03, 0.02)  # above that, over which the cue fades out
+    replacement_weight: float = tuned(2.7, 0.3, 0)  # against the ownership of a drifted track
 
     # The policy. Thresholds are log odds, but for `weak_match`.
     weak_match: float = tuned(0.68, 0.04)  # the strength below which probation starts
@@ -64,13 +73,14 @@ class LongTermParameters:
     disagreement: float = tuned(1.0, 0.25, 0)  # what a verification loses by pointing elsewhere
     agreement: float = tuned(0.25, 0.04, 0.05)  # the furthest that it may point, and still agree
     suspicious: float = tuned(-1.5, 0.3)  # a deferred verification starts a search
-    reclaimed: float = tuned(1.0, 0.3, 0)  # the ownership that ends a disowning
+    reclaimed: float = tuned(2.3, 0.3, 0)  # the ownership that ends a disowning
     disowned_confidence: float = tuned(-0.5, 0, high=-0.1)
     forgiven: float = tuned(0.8, 0.3)
     probation_floor: float = tuned(0.25, 0.06, 0.05, 1)  # of confidence, whatever that one says
     calm: int = tuned(18, 3, 1)  # frames without a doubtful one, that end a doubt
     longest_doubt: int = tuned(75, 10, 5)
     longest_hidden: int = tuned(30, 5, 1)
+    longest_disowned: int = tuned(150, 25, 5)
     shortest_probation: int = tuned(64, 12, 0)
     longest_probation: int = tuned(400, 50, 10)
     late: int = tuned(12, 0, 1)  # unconfirmed frames, from which a loss is dated back
@@ -157,7 +167,7 @@ class LongTermParameters:
     acceleration_noise: float = tuned(0.012, 0.004, 0.001)
     turning_noise: float = tuned(0.005, 0.002, 0)  # radians
     momentum: float = tuned(0.45, 0.1, 0, 1)  # the share of it that the next guess carries on
-    jerk_share: float = tuned(0.8, 0.15, 0, 1)  # of a jerk of the camera, that the guess follows
+    jerk_share: float = tuned(0.9, 0.15, 0, 1)  # of a jerk of the camera, that the guess follows
     pan_rate: float = tuned(0.3, 0.08, 0.02, 1)
     firm_match: float = tuned(0.5, 0.06)  # the strength of the last place that it is carried from
     longest_coast: int = tuned(20, 5, 0)  # frames that a lost target is carried onward for

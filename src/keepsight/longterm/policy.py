@@ -102,16 +102,15 @@ class Policy(NamedTuple):
         if track.out:
             return state._replace(phase=Phase.EXITED, unconfirmed=0), Action.SEARCH
         long_hidden = not visible and track.absence > parameters.longest_hidden
-        if track.confidence < parameters.give_up or long_hidden:
-            lost = self._retracting(state)._replace(
-                phase=Phase.EXITED if track.leaving else Phase.LOST
-            )
-            return (lost._replace(resting=Phase.SURE) if state.phase is Phase.DISOWNED else lost), (
-                Action.SEARCH
-            )
+        hopeless = long_hidden or track.confidence < parameters.give_up
         if state.phase is Phase.DISOWNED:
+            if hopeless or state.age > parameters.longest_disowned:
+                return State(Phase.LOST), Action.SEARCH
             state = state._replace(age=state.age + 1)
             return state, Action.SEARCH if state.age % RECHECK_EVERY else Action.VERIFY
+        if hopeless:
+            phase = Phase.EXITED if track.leaving else Phase.LOST
+            return self._retracting(state)._replace(phase=phase), Action.SEARCH
         troubled = not visible or track.continuity < parameters.doubtful
         if troubled or state.phase.in_doubt:
             return self._doubted(state, track, troubled)
@@ -129,9 +128,9 @@ class Policy(NamedTuple):
         return state, Action.VERIFY if state.age % 2 else Action.SEARCH
 
     def _rested(self, state: State, track: Followed) -> Decision:
-        """A slow cover may cause no more than a weak match, which is why that starts probation."""
+        """A slow cover may cause no more than a weak match or a drift, so those start probation."""
         if state.phase is Phase.SURE:
-            weak = track.strength < self.parameters.weak_match
+            weak = track.drifted or track.strength < self.parameters.weak_match
             return _on_probation(
                 state._replace(age=0), track.identity
             ) if weak else state, Action.REPORT
@@ -169,7 +168,7 @@ class Policy(NamedTuple):
         forgiven = odds > parameters.forgiven and state.rested > parameters.shortest_probation
         if forgiven or state.rested > parameters.longest_probation:
             return State(), Action.REPORT
-        state = state._replace(phase=Phase.PROBATION)
+        state = state._replace(phase=Phase.PROBATION, unconfirmed=0)
         return state, Action.SEARCH if odds < parameters.suspicious else Action.REPORT
 
     def _retracting(self, state: State) -> State:

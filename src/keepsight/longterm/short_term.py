@@ -7,6 +7,7 @@ which falls at once and rises slowly.
 
 from keepsight.core.frame import Frame
 from keepsight.kernels.compiler import Floats
+from keepsight.longterm.descriptors import structure
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.snapshot import Snapshot
 from keepsight.longterm.verifier import Candidate
@@ -18,13 +19,16 @@ class ShortTermTrack:
     Attributes:
         known: What it knows now.
         earlier: What it knew one or two snapshots ago, before any trouble now seen began.
+        reference: What it knew before any slow change now under way began.
+        drifted: Whether it has changed much since then, in steps too small to weaken a match.
         confidence: Smoothed log odds that it is on the target.
     """
 
     def __init__(
         self, known: Snapshot, strength: float, confidence: float, parameters: LongTermParameters
     ) -> None:
-        self.known = self.earlier = self._recent = known
+        self.known = self.earlier = self.reference = self._recent = known
+        self.drifted = False
         self._strength, self.confidence = strength, confidence
         self._parameters = parameters
         self._waiting: Floats | None = None
@@ -62,3 +66,14 @@ class ShortTermTrack:
         self.known = Snapshot(method, gallery, found.pose)
         if due:
             self._waiting, self.earlier, self._recent = found.descriptor, self._recent, self.known
+            self._measure_drift(found)
+
+    def _measure_drift(self, found: Candidate) -> None:
+        """The reference is renewed once it is old and little has changed, or is very old."""
+        parameters, now, then = self._parameters, self.known.gallery, self.reference.gallery
+        change = 1 - structure(then.similarity(found.descriptor))
+        drift = change / (1 - structure(now.usual) + parameters.least_step)
+        age, self.drifted = now.sightings - then.sightings, drift > parameters.drift
+        settled = age > parameters.shortest_probation and drift < parameters.no_drift
+        if settled or age > parameters.longest_probation:
+            self.reference, self.drifted = self.earlier, False

@@ -82,6 +82,7 @@ class Followed(NamedTuple):
         jump: How far it is from where it was expected, in target sides.
         out, leaving: Whether it has gone out by an edge, and whether it was about to.
         forked: Whether it has left the course that it had a moment ago.
+        drifted: Whether it has changed much, but too slowly to weaken a match.
     """
 
     confidence: float
@@ -95,6 +96,7 @@ class Followed(NamedTuple):
     out: bool = False
     leaving: bool = False
     forked: bool = False
+    drifted: bool = False
 
 
 class Verified(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
 from keepsight.longterm.crossings import Crossings, Fork, lead
+from keepsight.longterm.cues import replacement
 from keepsight.longterm.descriptors import describe
 from keepsight.longterm.estimate import Estimate
 from keepsight.longterm.evidence import probability
@@ -140,7 +141,9 @@ class LongTermTracker:
             }
 
     def _new_search(self) -> Search:
-        return Search(self._track.earlier, self._verifier, self._settings, self._parameters)
+        track = self._track
+        known = track.reference if track.drifted and self.state.phase.deferred else track.earlier
+        return Search(known, self._verifier, self._settings, self._parameters)
 
     def _perform(self, action: Action, frame: Frame, elapsed: float) -> Evidence:
         match action:
@@ -178,6 +181,7 @@ class LongTermTracker:
             jump=found.pose.distance(guess) / guess.side,
             out=trail.is_out(found.pose),
             leaving=self._track.confidence <= 0 and trail.leads_out(),
+            drifted=self._track.drifted,
             forked=bool(self._forks),
         )
 
@@ -196,6 +200,8 @@ class LongTermTracker:
         if agrees and self.state.phase.in_doubt and second.identity > parameters.vouched:
             self._track.restore(second.strength)
         ownership = second.cues.log_odds(parameters.ownership)
+        if self._track.drifted:
+            ownership -= parameters.replacement_weight * replacement(second.similarity, parameters)
         return Verified(second.identity, agrees, found.identity, ownership, search.evidence > 0)
 
     def _compare(self, frame: Frame) -> Compared:

@@ -144,7 +144,10 @@ class Model:
 
     def _weigh_templates(self) -> None:
         """Bins that the surroundings share count less. Each template scores 1 on itself."""
-        templates, loss = self._templates.descriptors, np.float32(self._parameters.background_share)
+        templates, loss = (
+            self._templates.descriptors,
+            np.float32(self._parameters.surroundings_share),
+        )
         weights = templates - loss * self._surroundings * (templates > 0)
         own = np.einsum("tpb,tpb->t", weights, templates)
         self.template_weights = weights / np.maximum(own, MIN_CONTRAST)[:, None, None]

@@ -27,7 +27,7 @@ class MeanShiftParameters:
     tolerance: float = tuned(0.75, 0.1, 0.2)  # cells that parts may be off, for a similarity of 0.6
     clearance: float = tuned(1.2, 0, 0.5)  # cells between the target and a negative sample
     known: float = tuned(0.85, 0.05)  # a still target that scores this much has nothing to teach
-    background_share: float = tuned(0.8, 0, 0, 1)  # that a template's weights lose
+    surroundings_share: float = tuned(0.8, 0, 0, 1)  # that a template's weights lose
     first_ridge: float = tuned(0.1, 0.03, 0.01)  # for a box that is certain
     correction_rate: float = tuned(0.5, 0, 0, 1)
 

@@ -23,9 +23,9 @@ def pixels(patches):
     return patches[:, 0].size
 
 
-def products(first, second, grid, middle):
+def products(first, second, grid):
     """Of a transform: two real matrix products."""
-    return (first.size * grid[0].size + second.size * len(middle) * grid.shape[2]) / LANES
+    return (first.size * grid[0].size + second.size * (region.SIDE + 1) * grid.shape[2]) / LANES
 
 
 # For each stage, its kernels and the operations in a call with these arguments.
@@ -34,8 +34,8 @@ STAGES = {
     "Gradient cells": {gradients.gradient_cells: lambda patches, _: pixels(patches) * 4},
     "Texture cells": {texture.texture_cells: lambda patches, _: pixels(patches) * 5},
     "Transforms": {
-        fourier._forward: lambda a, b, grid, middle, *_: products(a, b, grid, middle),
-        fourier._inverse: lambda a, b, _, __, middle, grid: products(a, b, grid, middle),
+        fourier._forward: lambda a, b, grid, _: products(a, b, grid),
+        fourier._inverse: lambda a, b, _, grid: products(a, b, grid),
     },
     "Other matrix products": {
         fourier.multiply: lambda matrix, stack, _: len(matrix) * stack.size / LANES

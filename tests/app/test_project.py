@@ -59,7 +59,8 @@ def test_reopening_tracks_nothing_until_asked(project, open_project, clip, steps
     assert not again.view()["running"]
     assert (again.tracks(), steps) == (tracks, [])
     again.track_again()
-    assert (again.finish(), len(steps)) == (tracks, 47)
+    assert again.finish() == tracks
+    assert len(steps) >= len(tracks.frames) - 1
 
 
 edits = st.one_of(

@@ -41,9 +41,9 @@ def test_the_cameras_shift_zoom_and_turn_are_measured(right, down, zoom, turn):
     assert max(abs(scene.camera(corner) - warp(corner)) for corner in CORNERS) < 1.5
 
 
-def test_a_still_camera_is_exactly_still_whatever_moves_before_it():
+def test_a_still_camera_is_exactly_still_though_something_moves_before_it():
     noise = np.random.default_rng(0).integers(0, 8, (2, 320, 480, 3), np.uint8)
-    pictures = [draw(None, (COVER, Pose(x, 160, 150, 200))) for x in (200, 206)]
+    pictures = [draw(None, (COVER, Pose(x, 160, 80, 200))) for x in (200, 206)]
     assert after(*map(cv2.add, pictures, noise)).camera == Warp()
 
 

@@ -82,7 +82,7 @@ def test_the_distance_prior_chooses_between_proposals(prior):
     worn = cv2.addWeighted(TARGET, 0.85, STRANGER, 0.15, 0)
     pictures = [*map(draw, [home] * 3 + [None] * 3), draw(far, (worn, near))]
     last = follow(pictures, home.box, replace(Correlation.paper(), distance_prior=prior))[-1]
-    assert last.box.overlap((near if prior else far).box) > 0.6
+    assert Pose.of(last.box).distance(near if prior else far) < 15
 
 
 @pytest.mark.parametrize(("name", "value"), MEAN_SHIFT.items())

@@ -195,9 +195,9 @@ def test_shared_frames_keep_their_values_and_strides(kinds, step, turns):
         for side, dtype in kinds:
             pixels = np.rot90(FRAMES[0, :side, 20:].astype(dtype), turns)[..., ::step]
             frame = Frame.of(pixels)
-            batch = pickle.loads(pickle.dumps(room.share([TimedFrame(7, 0.5, frame)] * 2)))
-            number, time, copy = batch.frames[1].view(batch.memory)
-            assert (number, time) == (7, 0.5)
+            batch = pickle.loads(pickle.dumps(room.share([TimedFrame(7, 0.5, frame, True)] * 2)))
+            number, time, copy, stands_in = batch.frames[1].view(batch.memory)
+            assert (number, time, stands_in) == (7, 0.5, True)
             assert np.array_equal(copy.planes, frame.planes)
             assert np.array_equal(copy.layout[:, 1:], frame.layout[:, 1:])
 

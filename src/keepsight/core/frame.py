@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 MIN_SIDE = 5  # so that a short first axis can only mean channels
 MAX_SIDE = 16384
+MAX_STRIDE = 2**31 - 1  # bytes; the sampler multiplies by it in 32 bits, which is faster
 
 Image: TypeAlias = Union[NDArray[Any], "PIL.Image.Image", "Frame"]
 Levels: TypeAlias = tuple[float, float]
@@ -65,6 +66,8 @@ class Frame:
     _known: dict[Hashable, Any] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
+        if max(map(abs, self.planes[0].strides)) > MAX_STRIDE:
+            object.__setattr__(self, "planes", tuple(map(np.array, self.planes)))
         layout = [(plane.ctypes.data, *plane.strides, *plane.shape) for plane in self.planes]
         object.__setattr__(self, "layout", np.array(layout))
 

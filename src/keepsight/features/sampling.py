@@ -131,7 +131,7 @@ def _place_taps(
     shares: Floats,
 ) -> tuple[int, int]:
     """Find each first tap's byte offset and the shares of the far taps; return the byte gaps."""
-    row_stride, column_stride = layout[plane, 1], layout[plane, 2]
+    row_stride, column_stride = np.int32(layout[plane, 1]), np.int32(layout[plane, 2])
     height, width = layout[plane, 3], layout[plane, 4]
     zoom_x, zoom_y = zoom[0] * width / layout[0, 4], zoom[1] * height / layout[0, 3]
     origin, right, down = grid
@@ -150,7 +150,7 @@ def _place_taps(
     for pixel in range(CHUNK):  # apart, because 64-bit values halve a loop's width
         left, top = np.int32(shares[2, pixel]), np.int32(shares[3, pixel])
         places[pixel] = top * row_stride + left * column_stride
-    return gap_x * column_stride, gap_y * row_stride
+    return gap_x * layout[plane, 2], gap_y * layout[plane, 1]
 
 
 @inline

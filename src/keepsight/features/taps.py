@@ -82,27 +82,22 @@ def read_packed(
 
     The spare byte lies towards the other tap of the row, so no read leaves the caller's array.
     """
-    lowest = min(layout[0, 0], layout[2, 0])
-    near, far = (lowest, lowest - 1) if gaps[0] > 0 else (lowest - 1, lowest)
-    read_plane(WORDS, near, (gaps[0] + far - near, gaps[1]), places, count, words)
-    left, right = near < lowest, far < lowest
+    lowest, across = min(layout[0, 0], layout[2, 0]), gaps[0]
+    if across < 0:  # a mirrored view: the far tap comes first in memory
+        for pixel in range(CHUNK):
+            shares[0, pixel] = np.float32(1) - shares[0, pixel]
+    read_plane(WORDS, lowest + min(across, 0), (abs(across) - 1, gaps[1]), places, count, words)
     for plane in range(3):
         shift = 8 * (layout[plane, 0] - lowest)
         mask, scale = np.int32(255 << shift), np.float32(1 / (1 << shift))
         for pixel in range(CHUNK):
-            corners = (
-                _byte(words[0, pixel], left, mask),
-                _byte(words[1, pixel], right, mask),
-                _byte(words[2, pixel], left, mask),
-                _byte(words[3, pixel], right, mask),
+            corners = (  # signed, since AVX2 is slow to turn an unsigned number into a float
+                np.int32(words[0, pixel] & mask),
+                np.int32((words[1, pixel] >> 8) & mask),
+                np.int32(words[2, pixel] & mask),
+                np.int32((words[3, pixel] >> 8) & mask),
             )
             values[plane, pixel] = _interpolate(corners, shares, pixel) * scale
-
-
-@inline
-def _byte(word: np.uint32, spare_first: bool, mask: np.int32) -> np.int32:
-    """Signed, since AVX2 is slow to turn an unsigned number into a float."""
-    return np.int32(np.int32(word >> 8 if spare_first else word) & mask)
 
 
 @inline

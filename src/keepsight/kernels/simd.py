@@ -25,6 +25,7 @@ Vector: TypeAlias = Any
 _IR_VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 _FLAGS = ("nsz", "contract", "arcp")
+_FINITE = ("nsz", "nnan")  # which the sampler sees to; `max` is then one instruction
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -124,7 +125,7 @@ def _add(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+    return builder.select(builder.fcmp_ordered(">", a, b, flags=_FINITE), a, b, flags=_FINITE)
 
 
 def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:

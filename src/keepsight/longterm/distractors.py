@@ -8,7 +8,7 @@ from keepsight.kernels.compiler import Floats
 from keepsight.kernels.simd import aligned_zeros
 from keepsight.longterm.descriptors import LENGTH, best_similarity, gradient_similarity, structure
 from keepsight.longterm.parameters import LongTermParameters
-from keepsight.longterm.scene.camera import Warp
+from keepsight.longterm.scene.camera import UNMOVED, Warp
 
 CAPACITY = 24
 
@@ -25,7 +25,8 @@ class Distractors:
         self._many = np.zeros(CAPACITY, bool)
 
     def advance(self, camera: Warp) -> None:
-        self._places = camera.factor * self._places + camera.shift
+        if camera != UNMOVED:
+            self._places = camera.factor * self._places + camera.shift
 
     def similarity(self, descriptor: Floats, pose: Pose) -> tuple[float, float]:
         """The best similarity in structure to any of them, and to any last seen at this place."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from keepsight.core.box import Pose
 from keepsight.kernels.compiler import kernel
 from keepsight.longterm.parameters import LongTermParameters
-from keepsight.longterm.scene.camera import Warp
+from keepsight.longterm.scene.camera import UNMOVED, Warp
 
 Doubles = NDArray[np.float64]
 
@@ -46,6 +46,8 @@ class Motion(NamedTuple):
 
     def seen_by(self, camera: Warp) -> "Motion":
         """In the next frame, to which the camera has moved like this."""
+        if camera == UNMOVED and not (self.pan or self.shift):
+            return self
         pose, shift = self.pose, camera(self.pose.centre) - self.pose.centre
         pan = self.pan + self.parameters.pan_rate * (self.shift - self.pan)
         pose = pose.at(pose.x + shift.real, pose.y + shift.imag)
@@ -56,7 +58,10 @@ class Motion(NamedTuple):
 
         A camera often follows its subject, so its steady pan counts as part of the target's motion.
         """
-        momentum, velocity = self.parameters.momentum, complex(*self.state[ACROSS : DOWN + 1])
+        momentum, velocity = (
+            self.parameters.momentum,
+            complex(self.state.item(ACROSS), self.state.item(DOWN)),
+        )
         carried = momentum * elapsed if elapsed <= 1 else elapsed - (1 - momentum)
         jerk = self.shift - self.pan * elapsed
         way = (velocity + self.pan) * carried + self.parameters.jerk_share * jerk - self.shift

@@ -11,10 +11,11 @@ class LongTermParameters:
     """Lengths are in target sides, times in frames, and rates are the share of a new frame."""
 
     # The verifier's weights: for a box on its looks alone, and for one that continues a track.
+    # In order: strength, histograms, mismatch, distractor, neighbour, background, presence, bias.
     identity: Cues = tuned(Cues(6.8, 1.0, 0.15, -24.0, -10.0, -3.0, 1.0, -3.3), 0.08)
-    continuity: Cues = tuned(Cues(9.0, 0.95, 0.5, -17.25, -10.0, -6.0, 1.0, -2.7), 0.08)
+    continuity: Cues = tuned(Cues(9.0, 0.95, 0.5, -17.25, -10.6, -6.0, 1.0, -2.7), 0.08)
     # And for an old snapshot's look at a track, which must allow for the target having changed.
-    ownership: Cues = tuned(Cues(3.0, 0.3, 0.5, -3.0, -3.0, -6.0, 1.0, 2.5), 0.08)
+    ownership: Cues = tuned(Cues(3.0, 0.3, 0.5, -3.0, -3.0, -6.0, 1.0, 2.6), 0.08)
 
     # Cues.
     brightness_weight: float = tuned(1.344, 0.2, 0)
@@ -26,7 +27,7 @@ class LongTermParameters:
     good_distractor: float = tuned(0.95, 0.05, 0.65)  # and counts in full
     here_weight: float = tuned(2.0, 0.35, 0)  # of a distractor again, where it was last seen
     neighbour_parts: tuple[float, ...] = tuned((0.5, 0.5, 1.0, 2.0), 0.25)  # of a descriptor
-    neighbour_margin: float = tuned(0.1, 0.04)
+    neighbour_margin: float = tuned(0.08, 0.04)
     background_share: float = tuned(0.2, 0.04, 0)  # of the usual change, that is just background
     background_range: float = tuned(0.2, 0.04, 0.02)  # above that, over which the cue fades out
 
@@ -54,10 +55,9 @@ class LongTermParameters:
     least_step: float = tuned(0.04, 0.01, 0.01)  # that is added to the latter
     drift: float = tuned(3.0, 0.4, 1)  # from which probation starts
     no_drift: float = tuned(1.0, 0.2, 0)
-    nothing_left: float = tuned(
-        0.1, 0.03
-    )  # the similarity in gradients of a target that is covered
-    little_left: float = tuned(0.15, 0.03, 0.02)  # above that, over which the cue fades out
+    no_gradients_left: float = tuned(0.3, 0.03)  # the similarity of a target that is covered
+    few_gradients_left: float = tuned(0.15, 0.03, 0.02)  # above that, over which the cue fades out
+    few_colours_left: float = tuned(0.6, 0.1, 0, 0.95)  # the share of `histogram_floor`, likewise
     replacement_weight: float = tuned(2.7, 0.3, 0)  # against the ownership of a drifted track
 
     # The policy. Thresholds are log odds, but for `weak_match`.
@@ -100,7 +100,7 @@ class LongTermParameters:
     by_edge: float = tuned(3.0, 0.4, 1)  # the depth up to which it may be leaving or entering
     exit_lookahead: float = tuned(8.0, 2, 0)
     inward: float = tuned(0.01, 0.01)  # the gain in depth a frame, of something that is entering
-    not_entering: float = tuned(3.0, 0.4, 0)  # the log odds that anything else loses
+    not_entering: float = tuned(2.73, 0.4, 0)  # the log odds that anything else loses
     camera_moved: float = tuned(0.15, 0.04, 0.02)  # frame sizes, after which it may be anywhere
 
     # Markings.
@@ -134,12 +134,12 @@ class LongTermParameters:
     far_parted: float = tuned(4.0, 0.5, 1)
     crossing: Cues = tuned(Cues(4.8, 0.7, 1.1, -11.8, -3.0, -3.8, 1.0, 0.0), 0.15)
     crossing_strength: float = tuned(3.6, 0.5, 0)
-    crossing_bar: float = tuned(2.1, 0.3)
+    crossing_bar: float = tuned(2.25, 0.3)
 
     # Re-detection. A hypothesis gains evidence by as much as its log odds exceed the bar.
-    bar: float = tuned(0.6, 0.25)
+    bar: float = tuned(1.1, 0.25)
     bar_while_visible: float = tuned(1.3, 0.3)
-    bar_after_exit: float = tuned(1.0, 0.3)
+    bar_after_exit: float = tuned(0.74, 0.3)
     bar_on_probation: float = tuned(1.2, 0.3)
     margin: float = tuned(2.05, 0.3)  # by which it must beat the followed place
     clutter_weight: float = tuned(0.5, 0.1, 0)  # the bar follows the log odds of the runners-up
@@ -151,7 +151,7 @@ class LongTermParameters:
     enough_evidence: float = tuned(2.4, 0.3, 0.5)
     hopeless: float = tuned(-3.0, 0.4)  # a hypothesis is dropped
     worth_reporting: float = tuned(-1.0, 0.3)  # it becomes the best guess
-    twin_weight: float = tuned(30.0, 5, 0)
+    twin_weight: float = tuned(30.0, 5, 0)  # against a match with one of several identical things
     twin_gate: float = tuned(0.9, 0.15, 0.1)  # from the expected place, for one among twins
     twin_memory: float = tuned(40.0, 8, 1)  # for which the expected place says something
     prior_widening: float = tuned(0.05, 0.015, 0)  # of the distance prior, in diagonals a frame

@@ -201,7 +201,8 @@ class LongTermTracker:
             self._track.restore(second.strength)
         ownership = second.cues.log_odds(parameters.ownership)
         if self._track.drifted:
-            ownership -= parameters.replacement_weight * replacement(second.similarity, parameters)
+            replaced = replacement(second.similarity, second.cues.histograms, parameters)
+            ownership -= parameters.replacement_weight * replaced
         return Verified(second.identity, agrees, found.identity, ownership, search.evidence > 0)
 
     def _compare(self, frame: Frame) -> Compared:

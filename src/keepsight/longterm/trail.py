@@ -31,7 +31,9 @@ class Trail:
 
     def advance(self, camera: Warp, elapsed: float) -> None:
         """Go on to a new frame."""
-        self.motion, self._firm = self.motion.seen_by(camera), self._firm.seen_by(camera)
+        moved = self.motion.seen_by(camera)
+        self._firm = moved if self._firm is self.motion else self._firm.seen_by(camera)
+        self.motion = moved
         self._pan += camera(self.expected.centre) - self.expected.centre
         self.absence, self._since_firm = self.absence + elapsed, self._since_firm + elapsed
 

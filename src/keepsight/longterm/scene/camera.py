@@ -22,7 +22,7 @@ FEWEST = 6  # blocks with something in them, that say anything of the scene
 LEAST_CORRELATION = 0.5
 GOOD_MATCH = 0.6  # with less, the wide search is tried too
 TOLERANCES = 1.5, 0.8, 0.5  # pixels by which a block may disagree, in each round of the fit
-STILL = 0.04  # pixels; if most blocks move less, that is noise, which would add up over time
+STILL = 0.06  # pixels; if most blocks move less, that is noise, which would add up over time
 
 Complexes = NDArray[np.complex128]
 
@@ -41,6 +41,9 @@ class Warp(NamedTuple):
 
     def inverse(self) -> "Warp":
         return Warp(1 / self.factor, -self.shift / self.factor)
+
+
+UNMOVED = Warp()
 
 
 class CameraStep(NamedTuple):

@@ -48,10 +48,10 @@ def background_match(change: float, usual: float, parameters: LongTermParameters
     )
 
 
-def replacement(seen: Similarity, histograms: float, parameters: LongTermParameters) -> float:
+def replacement(seen: Similarity, mismatch: float, parameters: LongTermParameters) -> float:
     """From 0 to 1, as ever less is left of both a drifted target's gradients and its histograms.
 
     A target that turns keeps its colours, and one that is lit anew keeps its gradients.
     """
     shape = ramp(seen[GRADIENTS] - parameters.no_gradients_left, parameters.few_gradients_left, 0)
-    return shape * ramp(-histograms / parameters.histogram_floor, parameters.few_colours_left, 1)
+    return shape * ramp(-mismatch, 0, parameters.no_colours_left)

@@ -15,7 +15,7 @@ class LongTermParameters:
     identity: Cues = tuned(Cues(6.8, 1.0, 0.15, -24.0, -10.0, -3.0, 1.0, -3.3), 0.08)
     continuity: Cues = tuned(Cues(9.0, 0.95, 0.5, -17.25, -10.6, -6.0, 1.0, -2.7), 0.08)
     # And for an old snapshot's look at a track, which must allow for the target having changed.
-    ownership: Cues = tuned(Cues(3.0, 0.3, 0.5, -3.0, -3.0, -6.0, 1.0, 2.6), 0.08)
+    ownership: Cues = tuned(Cues(3.0, 0.3, 0.3, -3.0, -3.0, -6.0, 1.0, 2.6), 0.08)
 
     # Cues.
     brightness_weight: float = tuned(1.344, 0.2, 0)
@@ -57,7 +57,7 @@ class LongTermParameters:
     no_drift: float = tuned(1.0, 0.2, 0)
     no_gradients_left: float = tuned(0.3, 0.03)  # the similarity of a target that is covered
     few_gradients_left: float = tuned(0.15, 0.03, 0.02)  # above that, over which the cue fades out
-    few_colours_left: float = tuned(0.6, 0.1, 0, 0.95)  # the share of `histogram_floor`, likewise
+    no_colours_left: float = tuned(1.0, 0.2, 0.1)  # the mismatch at which it counts in full
     replacement_weight: float = tuned(2.7, 0.3, 0)  # against the ownership of a drifted track
 
     # The policy. Thresholds are log odds, but for `weak_match`.

@@ -201,7 +201,7 @@ class LongTermTracker:
             self._track.restore(second.strength)
         ownership = second.cues.log_odds(parameters.ownership)
         if self._track.drifted:
-            replaced = replacement(second.similarity, second.cues.histograms, parameters)
+            replaced = replacement(second.similarity, second.cues.mismatch, parameters)
             ownership -= parameters.replacement_weight * replaced
         return Verified(second.identity, agrees, found.identity, ownership, search.evidence > 0)
 

@@ -1,6 +1,6 @@
 """Each method's tuned numbers, together. `tuning/` fits them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.methods.correlation.parameters import CorrelationParameters
@@ -15,7 +15,11 @@ class Parameters:
     longterm: LongTermParameters
 
 
+_SHARED = LongTermParameters()
+# Mean shift's matches stay stronger on the wrong thing, so its tracks must show more.
+_STRICTER = replace(_SHARED, continuity=_SHARED.continuity._replace(bias=-3.7))
+
 FITTED = {
-    "correlation": Parameters(CorrelationParameters(), LongTermParameters()),
-    "meanshift": Parameters(MeanShiftParameters(), LongTermParameters()),
+    "correlation": Parameters(CorrelationParameters(), _SHARED),
+    "meanshift": Parameters(MeanShiftParameters(), _STRICTER),
 }

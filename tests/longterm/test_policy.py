@@ -68,6 +68,8 @@ TABLE = [
     (state(DISOWNED), Verified(0, ownership=4), PROBATION, REPORT),
     (state(DISOWNED), HOPELESS, LOST, SEARCH),
     (state(DISOWNED, age=999), FINE, LOST, SEARCH),
+    (state(DISOWNED), FINE._replace(forked=True), DISOWNED, SEARCH),
+    (state(DISOWNED), FINE._replace(out=True), LOST, SEARCH),
     (state(DISOWNED), Resumed(2), DOUBTFUL, REPORT),
     (state(DOUBTFUL, age=1), FINE, DOUBTFUL, SEARCH),
     (state(DOUBTFUL, age=2), UNLIKELY, HIDDEN, VERIFY),

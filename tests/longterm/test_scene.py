@@ -6,13 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from keepsight import Tracker
 from keepsight.core.box import Pose
 from keepsight.core.frame import Frame
 from keepsight.longterm import scene as scene_module
+from keepsight.longterm import trail
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.scene import Scene
 from keepsight.longterm.scene.background import KEYFRAMES
-from keepsight.longterm.scene.camera import Warp
+from keepsight.longterm.scene.camera import CameraStep, Warp
 from tests.scenes import COVER, draw, texture
 
 WORLD = texture(5, (900, 700))
@@ -86,3 +88,11 @@ def test_trackers_on_the_same_frames_share_the_work(monkeypatch):
     for _ in range(3):
         Scene(first, LongTermParameters()).advance(second)
     assert len(calls) == 1
+
+
+def test_an_endless_zoom_does_not_overflow(monkeypatch):
+    step = CameraStep(Warp(1.5 + 0j, -120 - 80j), 1.0)
+    monkeypatch.setattr(scene_module, "measure_camera", lambda *_: step)
+    monkeypatch.setattr(trail, "STALE", 100)
+    tracker = Tracker(filmed(), (100, 100, 50, 50), "meanshift")
+    assert all(np.isfinite(tracker.update(filmed()).box).all() for _ in range(2000))

@@ -80,3 +80,22 @@ def test_a_flicker_does_not_hurry_the_fade():
     joined = join(rows(0, lost=slice(2, 4)), rows(8))
     assert joined[:, 0] == pytest.approx(np.linspace(0, 8, COUNT))
     assert joined[:, VISIBLE].all()
+
+
+def test_passes_that_differ_in_size_make_the_middle_doubtful():
+    large = rows()
+    large[:, :4] = -10, -10, 40, 40
+    scores = join(rows(), large)[:, SCORE]
+    assert (scores[8:-8] < 0.8).all()
+    assert (scores[[0, 1, -2, -1]] > 0.8).all()
+
+
+def test_a_pass_that_misses_the_other_mark_is_never_sure():
+    joined = join(rows(100, 0.99), rows(0, lost=slice(30)))
+    assert (joined[1:30, SCORE] < 0.8).all()
+
+
+def test_a_pass_that_strayed_does_not_fill_a_loss_of_one_that_arrived():
+    slid = np.where(np.arange(COUNT) < 15, 0, 100)
+    joined = join(rows(slid, 0.99), rows(0, lost=slice(15, 25)))
+    assert np.flatnonzero(joined[:, VISIBLE] == 0).tolist() == [*range(15, 25)]

@@ -66,7 +66,7 @@ def test_either_kind_of_proposal_finds_it(method, scan, edge_boxes, found):
 
 
 def test_of_two_equal_candidates_the_nearer_is_taken(method):
-    near, far = Pose(60, 250, 56, 48), Pose(420, 50, 56, 48)
+    near, far = Pose(170, 280, 56, 48), Pose(440, 35, 56, 48)
     frames = [*map(draw, stroll(10) + [None] * 10)] + [draw(near, (TARGET, far))] * 10
     assert follow(frames, stroll(1)[0].box, method)[-1].box.overlap(near.box) > 0.6
 

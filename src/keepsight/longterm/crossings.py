@@ -5,14 +5,13 @@ left its course after a weak match, a snapshot from before looks at both it and 
 """
 
 import math
-from collections import deque
 from typing import NamedTuple
 
 from keepsight.core.box import Pose
 from keepsight.longterm.evidence import Cues
 from keepsight.longterm.motion import Motion
 from keepsight.longterm.parameters import LongTermParameters
-from keepsight.longterm.scene.camera import Warp
+from keepsight.longterm.scene.camera import UNMOVED, Warp
 from keepsight.longterm.snapshot import Snapshot
 
 EVERY, KEPT = 6, 3  # frames between checkpoints, and how many there are
@@ -30,25 +29,26 @@ class _Checkpoint(NamedTuple):
     known: Snapshot
     motion: Motion
     time: float
-    to_start: Warp
+    since: Warp = UNMOVED  # the camera's motion
 
 
 class Crossings:
     def __init__(self, parameters: LongTermParameters) -> None:
         self._parameters = parameters
-        self._checkpoints: deque[_Checkpoint] = deque(maxlen=KEPT)
-        self._frames, self._time, self._from_start = 0, 0.0, Warp()
-        self._last_weak = -math.inf
+        self._checkpoints: list[_Checkpoint] = []  # newest first
+        self._frames, self._time, self._last_weak = 0, 0.0, -math.inf
 
     def advance(self, camera: Warp, elapsed: float) -> None:
         self._frames, self._time = self._frames + 1, self._time + elapsed
-        self._from_start = self._from_start.then(camera)
+        if camera != UNMOVED:
+            self._checkpoints = [
+                _Checkpoint(known, motion, time, since.then(camera))
+                for known, motion, time, since in self._checkpoints
+            ]
 
     def note(self, known: Snapshot, motion: Motion) -> None:
         if self._frames % EVERY == 0:
-            self._checkpoints.append(
-                _Checkpoint(known, motion, self._time, self._from_start.inverse())
-            )
+            self._checkpoints = [_Checkpoint(known, motion, self._time), *self._checkpoints][:KEPT]
 
     def forks(self, followed: Pose, strength: float) -> list[Fork]:
         """The earlier courses that lead somewhere else nearby. The latest has not had time to."""
@@ -57,10 +57,10 @@ class Crossings:
         if self._frames % EVERY:
             return []
         forks, parameters = [], self._parameters
-        for back, (known, motion, time, to_start) in enumerate(reversed(self._checkpoints), 1):
+        for back, (known, motion, time, since) in enumerate(self._checkpoints, 1):
             if back == 1 or time > self._last_weak:
                 continue
-            ahead = motion.seen_by(to_start.then(self._from_start)).carried(self._time - time)
+            ahead = motion.seen_by(since).carried(self._time - time)
             if parameters.parted < followed.separation(ahead.centre) < parameters.far_parted:
                 forks.append(Fork(known, ahead, back * EVERY))
         return forks

@@ -11,6 +11,7 @@ from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.scene.camera import UNMOVED, Warp
 
 CAPACITY = 24
+FAR_AWAY = 1e9  # pixels; an endless zoom, as from a moving car, must not overflow
 
 
 class Distractors:
@@ -27,6 +28,7 @@ class Distractors:
     def advance(self, camera: Warp) -> None:
         if camera != UNMOVED:
             self._places = camera.factor * self._places + camera.shift
+            self._places[abs(self._places) > FAR_AWAY] = FAR_AWAY
 
     def similarity(self, descriptor: Floats, pose: Pose) -> tuple[float, float]:
         """The best similarity in structure to any of them, and to any last seen at this place."""

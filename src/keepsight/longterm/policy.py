@@ -51,7 +51,8 @@ class Policy(NamedTuple):
         match evidence:
             case Followed():
                 state, action = self._followed(state, evidence)
-                return state, Action.COMPARE if evidence.forked and state.phase.follows else action
+                owned = state.phase.follows and state.phase is not Phase.DISOWNED
+                return state, Action.COMPARE if evidence.forked and owned else action
             case Compared(lead, age) if lead > 0:  # they parted about half way
                 return state._replace(retracted=age // 2, unconfirmed=0), Action.RESUME
             case Verified() if state.phase.in_doubt:
@@ -97,17 +98,17 @@ class Policy(NamedTuple):
     def _followed(self, state: State, track: Followed) -> Decision:
         parameters, visible = self.parameters, track.confidence > 0
         jumped = track.jump > parameters.jump and track.identity < parameters.bar_after_jump
-        if jumped or (track.cut and track.identity < parameters.bar_after_cut):
-            return state._replace(phase=Phase.LOST, unconfirmed=0), Action.SEARCH
-        if track.out:
-            return state._replace(phase=Phase.EXITED, unconfirmed=0), Action.SEARCH
+        broken = jumped or (track.cut and track.identity < parameters.bar_after_cut)
         long_hidden = not visible and track.absence > parameters.longest_hidden
         hopeless = long_hidden or track.confidence < parameters.give_up
-        if state.phase is Phase.DISOWNED:
-            if hopeless or state.age > parameters.longest_disowned:
+        if state.phase is Phase.DISOWNED:  # only the snapshot from before it is worth keeping
+            if broken or track.out or hopeless or state.age > parameters.longest_disowned:
                 return State(Phase.LOST), Action.SEARCH
             state = state._replace(age=state.age + 1)
             return state, Action.SEARCH if state.age % RECHECK_EVERY else Action.VERIFY
+        if broken or track.out:
+            phase = Phase.LOST if broken else Phase.EXITED
+            return state._replace(phase=phase, unconfirmed=0), Action.SEARCH
         if hopeless:
             phase = Phase.EXITED if track.leaving else Phase.LOST
             return self._retracting(state)._replace(phase=phase), Action.SEARCH
@@ -130,17 +131,14 @@ class Policy(NamedTuple):
     def _rested(self, state: State, track: Followed) -> Decision:
         """A slow cover may cause no more than a weak match or a drift, so those start probation."""
         if state.phase is Phase.SURE:
-            weak = track.drifted or track.strength < self.parameters.weak_match
-            return _on_probation(
-                state._replace(age=0), track.identity
-            ) if weak else state, Action.REPORT
+            if track.drifted or track.strength < self.parameters.weak_match:
+                state = _on_probation(state._replace(age=0), track.identity)
+            return state, Action.REPORT
         state = state._replace(rested=state.rested + 1)
         if track.pursuing:
             return state, Action.SEARCH
-        return (
-            state,
-            Action.REPORT if state.rested % self.parameters.verify_every else Action.VERIFY,
-        )
+        due = state.rested % self.parameters.verify_every == 0
+        return state, Action.VERIFY if due else Action.REPORT
 
     def _verified(self, state: State, second: Verified) -> Decision:
         parameters, odds = self.parameters, second.identity

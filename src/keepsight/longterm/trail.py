@@ -6,6 +6,8 @@ from keepsight.longterm.motion import Motion
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.scene.camera import Warp
 
+STALE = 1000  # frames, after which an old place no longer moves with the camera
+
 
 class Trail:
     """Starts at a pose in a frame of this size. Without `predicts`, the target is taken as still.
@@ -31,8 +33,9 @@ class Trail:
 
     def advance(self, camera: Warp, elapsed: float) -> None:
         """Go on to a new frame."""
-        moved = self.motion.seen_by(camera)
-        self._firm = moved if self._firm is self.motion else self._firm.seen_by(camera)
+        moved = self.motion.seen_by(camera) if self.absence < STALE else self.motion
+        if self._since_firm < STALE:
+            self._firm = moved if self._firm is self.motion else self._firm.seen_by(camera)
         self.motion = moved
         self._pan += camera(self.expected.centre) - self.expected.centre
         self.absence, self._since_firm = self.absence + elapsed, self._since_firm + elapsed

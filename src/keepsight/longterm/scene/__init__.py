@@ -9,6 +9,8 @@ from keepsight.longterm.scene.background import Background
 from keepsight.longterm.scene.camera import Warp, measure_camera
 from keepsight.longterm.scene.thumbnail import Thumbnail
 
+MOST_ZOOM = 4  # past this, as from a moving car, the keyframes show nothing of use
+
 
 class Scene:
     """One tracker's view of it. The scene's coordinates are those of the shot's first frame.
@@ -35,7 +37,7 @@ class Scene:
         self._to_scene, self._time = self.camera.inverse().then(self._to_scene), self._time + 1
         if not math.isnan(match):
             self._usual_match += self._parameters.match_rate * (match - self._usual_match)
-        if self.cut:
+        if self.cut or not 1 / MOST_ZOOM < abs(self._to_scene.factor) < MOST_ZOOM:
             self.forget_background()
 
     def note(self, target: Pose) -> None:

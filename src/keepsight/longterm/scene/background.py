@@ -13,13 +13,14 @@ from keepsight.longterm.scene.thumbnail import Thumbnail
 KEYFRAMES = 8
 POINTS = 9  # along each side of a box, at most
 APART = 0.8  # of the distance at which two boxes just touch
+ENOUGH_SHOWN = 0.7  # of a box, that a keyframe must show
 LEVELS = 127  # a stored value of 1
 FACTOR, SHIFT, CENTRE, SIZE = range(4)
 """A keyframe's row: the warp from the scene to it, and the target's place and size in it."""
 
 
 class Background:
-    """Keyframes of one shot, oldest first. When it is full, they are thinned evenly in time."""
+    """Keyframes of one shot, oldest first. When it is full, old ones are thinned more than new."""
 
     def __init__(self, like: Thumbnail) -> None:
         self._pixels = np.empty((KEYFRAMES, *like.planes.shape), np.int8)
@@ -101,4 +102,4 @@ def _change(
                 for plane in range(3):
                     old = keyframe[plane, y, x] / LEVELS
                     difference += weight * abs(planes[plane, row, column] - old)
-    return difference / mass if mass > 0.7 * whole else math.inf
+    return difference / mass if mass > ENOUGH_SHOWN * whole else math.inf

@@ -24,38 +24,38 @@ class VideoStamp:
     digest: str = ""
 
     @classmethod
-    def of(cls, video: PathLike, frame_size: tuple[int, int]) -> Self:
+    def of(cls, video: PathLike, frame_size: tuple[int, int], by_pages: bool = False) -> Self:
         path = Path(video)
-        return cls(path.absolute().name, *frame_size, _digest(path))
+        return cls(path.absolute().name, *frame_size, _digest(path, by_pages))
 
-    def check(self, video: PathLike, frame_size: tuple[int, int]) -> None:
-        """Raise ValueError unless this is the stamped video."""
+    def counts_pages(self, stack: Path) -> bool:
+        """Whether it is of a stack's pages, where those are not the stack's time points."""
+        return self.digest == _digest(stack, by_pages=True) != _digest(stack, by_pages=False)
+
+    def check(self, video: PathLike, frame_size: tuple[int, int], by_pages: bool = False) -> None:
+        """Raise ValueError unless this is the stamped video, with its frames counted alike."""
         if tuple(frame_size) != (self.width, self.height):
             raise ValueError(
                 f"the marks were drawn on {self.name or 'a video'} at {self.width}x{self.height}, "
                 f"but {video} is {frame_size[0]}x{frame_size[1]}"
             )
-        if not self.digest or self.digest == _digest(Path(video)):
+        if not self.digest or self.digest == _digest(Path(video), by_pages):
             return
-        if self.digest == _digest_of_bytes(Path(video)):
-            raise ValueError(
-                f"the marks count each page of {video} as a frame, but its frames are now time "
-                "points, without thumbnails and with their channels and slices together; give "
-                'each mark the number of its time point, and delete "digest" from the marks file'
-            )
+        if self.counts_pages(Path(video)):
+            raise ValueError(f"the marks count each page of {video} as a frame; open it with them")
         raise ValueError(
             f"the marks were drawn on {self.name}, and {video} has other contents; "
             'if it shows the same frames, delete "digest" from the marks file'
         )
 
 
-def _digest(path: Path) -> str:
+def _digest(path: Path, by_pages: bool) -> str:
     """A stack whose frames are not its pages has a digest of its own.
 
     The first release numbered pages, so its marks and stored tracks mean other pictures there.
     """
     digest = _digest_of_bytes(path)
-    if path.suffix.lower() in TIFF_SUFFIXES:
+    if path.suffix.lower() in TIFF_SUFFIXES and not by_pages:
         from tifffile import TiffFile
 
         with suppress(*TIFF_FAULTS), TiffFile(path) as tiff:

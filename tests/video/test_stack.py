@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import keepsight
+from keepsight import MarkedObject, Marks
+from keepsight.app.server import serve
 from keepsight.stamp import VideoStamp
 from keepsight.video import open_video
+from keepsight.video.tracked import open_tracked
 from tests.clips import moving_square, number_of, numbered, numbers
 
 GREY = numbered(6)[..., 1]
@@ -183,7 +186,7 @@ def test_further_series_are_not_taken_for_later_frames(path, caplog):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_marks_that_count_pages_hold_only_where_frames_are_pages(path, kind):
+def test_marks_that_count_pages_keep_their_frames(path, kind):
     def first_release():
         digest = hashlib.sha256()
         data = path.read_bytes()
@@ -198,3 +201,15 @@ def test_marks_that_count_pages_hold_only_where_frames_are_pages(path, kind):
     VideoStamp.of(path, (160, 96)).check(path, (160, 96))
     with pytest.raises(ValueError, match="count each page"):
         first_release().check(path, (160, 96))
+
+    with Image.open(path) as image:  # which is how that release counted
+        pages = image.n_frames
+    marks = Marks([MarkedObject("a", {pages - 1: (9, 9, 20, 20)})], video=first_release())
+    tracks = keepsight.track(path, marks, start=pages - 1)
+    assert tracks.frame_count == pages
+    with open_tracked(tracks) as video:
+        assert len(video) == pages
+    marks.save(f"{path}.marks.json")
+    with serve(path) as served:
+        assert len(served.project.video) == pages
+        assert served.project._history.stamp == first_release(), "stored tracks are filed under it"

@@ -21,7 +21,7 @@ class History:
 
     def __init__(self, path: Path, video: Video) -> None:
         self.path, self._video = path, video
-        self.stamp = VideoStamp.of(video.path, video.size)
+        self.stamp = VideoStamp.of(video.path, video.size, video.by_pages)
         self.revision = 0
         self.undoable: deque[Change] = deque(maxlen=UNDO_STEPS)
         self.redoable: deque[Change] = deque()
@@ -72,7 +72,7 @@ class History:
     def _load(self) -> Marks:
         marks = Marks.load(self.path)
         try:
-            marks.check(self._video.path, self._video.size)
+            marks.check(self._video.path, self._video.size, self._video.by_pages)
         except ValueError as error:
             raise ValueError(f"{self.path}: {error}") from None
         return replace(marks, video=marks.video or self.stamp)

@@ -3,6 +3,7 @@
 import threading
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -131,8 +132,8 @@ class Project:
         if not rows:
             raise ValueError("There is nothing to export: draw a box first.")
         spans = {name: [(task.span, rows[task]) for task in tasks[name]] for name in tasks}
-        timed = open_video(self.video.path, marks.fps) if marks.fps else nullcontext(self.video)
-        with timed as video:
+        reopen = partial(open_video, self.video.path, marks.fps, stamp=marks.video)
+        with reopen() if marks.fps else nullcontext(self.video) as video:
             return gather(video, marks, spans)
 
     def close(self) -> None:

@@ -45,7 +45,7 @@ class RecentVideo(Video):
         super().__init__(source.path, source.filmed_fps, first.pixels)
         self._first = first  # so that pictures are shown as the source's are
         self.pixel_aspect, self.has_clock = source.pixel_aspect, source.has_clock
-        self._source = source
+        self._source, self.by_pages = source, source.by_pages
         self._room = min(max(KEPT_BYTES // first.nbytes, 4), MOST_KEPT)
         self._kept: dict[int, Picture] = {}
         self._reached = 0

@@ -11,8 +11,9 @@ import uvicorn
 
 from keepsight.app.downloads import Downloads
 from keepsight.app.guard import Guard
-from keepsight.app.project import Project
+from keepsight.app.project import Project, files_of
 from keepsight.app.routes import create_app
+from keepsight.project.marks import Marks
 from keepsight.video import open_video
 
 HOST = "127.0.0.1"
@@ -33,7 +34,9 @@ def serve(
 ) -> Iterator[Served]:
     """Serve the page, from a thread, until the block ends. Port 0 is any free one."""
     with ExitStack() as stack:
-        opened = stack.enter_context(open_video(video, threads=DECODER_THREADS))
+        saved, _ = files_of(video, marks)
+        stamp = Marks.load(saved).video if saved.is_file() else None
+        opened = stack.enter_context(open_video(video, threads=DECODER_THREADS, stamp=stamp))
         listener = stack.enter_context(_listen(port))
         project = stack.enter_context(closing(Project(opened, marks, fps)))
         downloads = stack.enter_context(closing(Downloads()))

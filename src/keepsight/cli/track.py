@@ -92,7 +92,7 @@ def track(
         fps=marks.fps if fps is None else fps,
         calibration=_calibration(marks.calibration, scale, unit, origin, y_up),
     )
-    with open_video(video, marks.fps, threads=workers or 0) as opened:
+    with open_video(video, marks.fps, threads=workers or 0, stamp=marks.video) as opened:
         if not (boxes or marks_file):
             drawing = shlex.join(["keepsight", "open", str(video)])
             raise ValueError(f"give --box X,Y,W,H or --marks FILE, or draw a box with: {drawing}")

@@ -78,6 +78,11 @@ def layout_of(tiff: "TiffFile") -> TiffLayout:
     return layout
 
 
+def pages_of(tiff: "TiffFile") -> TiffLayout:
+    """Each page as a frame, whatever the file says that it is."""
+    return TiffLayout([[[Plane(_file_of(tiff), page)]] for page in range(len(tiff.pages))])
+
+
 def _file_of(tiff: "TiffFile") -> Path:
     return Path(tiff.filehandle.path)
 

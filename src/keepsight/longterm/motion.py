@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keepsight.core.box import Pose
+from keepsight.core.ramp import ramp
 from keepsight.kernels.compiler import kernel
 from keepsight.longterm.parameters import LongTermParameters
 from keepsight.longterm.scene.camera import UNMOVED, Warp
@@ -64,7 +65,9 @@ class Motion(NamedTuple):
         )
         carried = momentum * elapsed if elapsed <= 1 else elapsed - (1 - momentum)
         jerk = self.shift - self.pan * elapsed
-        way = (velocity + self.pan) * carried + self.parameters.jerk_share * jerk - self.shift
+        least = self.parameters.least_jerk * self.pose.side
+        share = self.parameters.jerk_share * ramp(abs(jerk), least, 2 * least)
+        way = (velocity + self.pan) * carried + share * jerk - self.shift
         return self.pose.at(self.pose.x + way.real, self.pose.y + way.imag)
 
     def carried(self, absence: float) -> Pose:

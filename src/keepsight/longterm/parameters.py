@@ -134,7 +134,7 @@ class LongTermParameters:
     far_parted: float = tuned(4.0, 0.5, 1)
     crossing: Cues = tuned(Cues(4.8, 0.7, 1.1, -11.8, -3.0, -3.8, 1.0, 0.0), 0.15)
     crossing_strength: float = tuned(3.6, 0.5, 0)
-    crossing_bar: float = tuned(2.25, 0.3)
+    crossing_bar: float = tuned(3.0, 0.3)
 
     # Re-detection. A hypothesis gains evidence by as much as its log odds exceed the bar.
     bar: float = tuned(1.1, 0.25)
@@ -168,6 +168,7 @@ class LongTermParameters:
     turning_noise: float = tuned(0.005, 0.002, 0)  # radians
     momentum: float = tuned(0.45, 0.1, 0, 1)  # the share of it that the next guess carries on
     jerk_share: float = tuned(0.9, 0.15, 0, 1)  # of a jerk of the camera, that the guess follows
+    least_jerk: float = tuned(0.25, 0.06, 0.01)  # a smaller one is within reach, and may be false
     pan_rate: float = tuned(0.3, 0.08, 0.02, 1)
     firm_match: float = tuned(0.5, 0.06)  # the strength of the last place that it is carried from
     longest_coast: int = tuned(20, 5, 0)  # frames that a lost target is carried onward for

@@ -50,7 +50,7 @@ def track(
         raise ValueError("`frame` goes with plain boxes: marks carry their own frames")
     settings = settings_for(method or marks.method)
     marks = replace(marks, method=settings, fps=marks.fps if fps is None else fps)
-    with open_video(video, marks.fps, threads=workers or 0) as opened:
+    with open_video(video, marks.fps, threads=workers or 0, stamp=marks.video) as opened:
         tracking = Tracking(opened, marks, start, stop)
         tracking.run(None, workers, progress and (lambda done: progress(done, tracking.steps)))
         return tracking.tracks()
@@ -110,7 +110,7 @@ class Tracking:
 
 def check_marks(video: Video, marks: Marks) -> None:
     """Raise ValueError unless these marks can be tracked in this video."""
-    marks.check(video.path, video.size)
+    marks.check(video.path, video.size, video.by_pages)
     for marked in marks.objects:
         last = max((frame for frame, box in marked.marks.items() if box), default=0)
         if last >= len(video):
@@ -135,6 +135,7 @@ def gather(
         video.times[frames.start : frames.stop],
         video.size,
         video=video.path,
+        stamp=marks.video,
         frame_count=len(video),
         frame_rate=video.play_rate,
         pixel_aspect=float(video.pixel_aspect),

@@ -105,10 +105,10 @@ class Marks:
         """One object for each named box, all drawn on one frame."""
         return cls((MarkedObject(name, {frame: box}) for name, box in boxes.items()), method)
 
-    def check(self, video: PathLike, frame_size: tuple[int, int]) -> None:
+    def check(self, video: PathLike, frame_size: tuple[int, int], by_pages: bool = False) -> None:
         """Raise ValueError if this is the wrong video, or a box cannot be tracked in it."""
         if self.video:
-            self.video.check(video, frame_size)
+            self.video.check(video, frame_size, by_pages)
         for marked in self.objects:
             for frame, box in marked.marks.items():
                 if box:

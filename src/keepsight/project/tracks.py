@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from keepsight.core.atomic import PathLike
 from keepsight.project.calibration import Calibration
 from keepsight.project.names import check_name, check_unique
+from keepsight.stamp import VideoStamp
 
 Numbers = NDArray[np.float64]
 
@@ -75,6 +76,7 @@ class Tracks(Mapping[str, Track]):
         times: (N,) seconds from the video's first frame.
         frame_size: Width and height of the upright picture.
         video: The file or folder that was tracked, if there is one.
+        stamp: What its marks say of it.
         frame_count: The length of the whole video. If not given, it ends with `frames`.
         frame_rate: Frames a second as the video plays. If not given, `times` decide.
         pixel_aspect: A pixel's width over its height, as a player shows it.
@@ -91,6 +93,7 @@ class Tracks(Mapping[str, Track]):
         frame_size: tuple[int, int],
         *,
         video: PathLike | None = None,
+        stamp: VideoStamp | None = None,
         frame_count: int | None = None,
         frame_rate: float | None = None,
         pixel_aspect: float = 1.0,
@@ -110,6 +113,7 @@ class Tracks(Mapping[str, Track]):
             raise ValueError("frame numbers must rise, from 0 or above")
         self.frame_size = (int(frame_size[0]), int(frame_size[1]))
         self.video = None if video is None else Path(video).absolute()
+        self.stamp = stamp
         self.frame_count = max(frame_count or 0, int(self.frames.max(initial=-1)) + 1)
         self.frame_rate = round(frame_rate or _mean_rate(self.frames, self.times), 5)
         self.pixel_aspect = float(pixel_aspect)

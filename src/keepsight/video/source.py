@@ -42,12 +42,14 @@ class Video(ABC):
         pixel_aspect: The width of an upright pixel over its height.
         start_time: When frame 0 is shown, in seconds on the clock of the file's sound.
         has_clock: False for images that carry no times.
+        by_pages: Whether each page of a stack is a frame, as keepsight 0.1 had it.
     """
 
     pixel_aspect = Fraction(1)
     start_time = 0.0
     has_sound = False
     has_clock = True
+    by_pages = False
 
     def __init__(self, path: Path, fps: float | None, first: Pixels) -> None:
         self.path = path

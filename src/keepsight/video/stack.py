@@ -12,7 +12,7 @@ import tifffile
 from numpy.typing import NDArray
 
 from keepsight.core.frame import Levels
-from keepsight.core.tiff_layout import TIFF_FAULTS, Plane, TiffLayout, layout_of
+from keepsight.core.tiff_layout import TIFF_FAULTS, Plane, TiffLayout, layout_of, pages_of
 from keepsight.video.levels import levels_of, sampled_frames
 from keepsight.video.pages import UNREADABLE, Pages, refusal
 from keepsight.video.source import Reader, Stills
@@ -29,11 +29,12 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())  # we name what 
 class Stack(Stills):
     """A frame is one time point: each channel's brightest slice, with a colour to a channel."""
 
-    def __init__(self, path: Path, fps: float | None) -> None:
+    def __init__(self, path: Path, fps: float | None, by_pages: bool) -> None:
+        self.by_pages = by_pages
         try:
             with tifffile.TiffFile(path) as tiff:
-                layout = layout_of(tiff)
-                times = None if fps else stated_times(tiff, len(layout.frames))
+                layout = pages_of(tiff) if by_pages else layout_of(tiff)
+                times = None if fps or by_pages else stated_times(tiff, len(layout.frames))
         except TIFF_FAULTS as error:
             raise ValueError(f"{path}: not an image that can be read: {error}") from None
         if not layout.frames:
@@ -68,6 +69,9 @@ class Stack(Stills):
         }
         if said := [note for note, holds in notes.items() if holds]:
             log.info("%s: %d frames; %s", self.path, len(self), "; ".join(said))
+        if self.by_pages:
+            message = "%s: its marks count each page as a frame; new marks would count time points"
+            log.warning(message, self.path)
         if self.has_clock:
             log.info("%s: a frame every %g s, as the file states", self.path, 1 / self.fps)
         for what in layout.left_out:

@@ -8,7 +8,8 @@ def open_tracked(tracks: Tracks) -> Video:
     """Open `tracks.video`, and refuse one that the tracks do not fit."""
     if tracks.video is None:
         raise ValueError("this needs the pictures, and these tracks do not say of which video")
-    video = open_video(tracks.video, tracks.frame_rate or None)  # the tracks have settled the rate
+    rate = tracks.frame_rate or None  # the tracks have settled it
+    video = open_video(tracks.video, rate, stamp=tracks.stamp)
     if video.size != tracks.frame_size or tracks.frames.max(initial=0) >= len(video):
         raise ValueError(f"{tracks.video} has changed its size or length since it was tracked")
     return video

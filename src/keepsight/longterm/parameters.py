@@ -134,7 +134,7 @@ class LongTermParameters:
     far_parted: float = tuned(4.0, 0.5, 1)
     crossing: Cues = tuned(Cues(4.8, 0.7, 1.1, -11.8, -3.0, -3.8, 1.0, 0.0), 0.15)
     crossing_strength: float = tuned(3.6, 0.5, 0)
-    crossing_bar: float = tuned(3.0, 0.3)
+    crossing_bar: float = tuned(2.25, 0.3)
 
     # Re-detection. A hypothesis gains evidence by as much as its log odds exceed the bar.
     bar: float = tuned(1.1, 0.25)

@@ -12,9 +12,11 @@ from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 import keepsight
+from keepsight import Correlation
 from keepsight.app.downloads import MENU
 from keepsight.app.server import serve
 from keepsight.cli import main
+from keepsight.pipeline.runner import warm_up
 from keepsight.project.marks import MarkedObject, Marks
 from keepsight.project.palette import colour_of
 from keepsight.video import open_video
@@ -28,6 +30,7 @@ SIZE = (160, 96)
 def browser():
     if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    warm_up(Correlation())  # so that no wait in a test depends on the compiler
     with chromium() as browser:
         yield browser
 

@@ -10,6 +10,7 @@ Row = tuple[float, ...]
 Rows = NDArray[np.float64]
 BOX, ANGLE, SCORE, VISIBLE = slice(0, 4), 4, 5, 6
 NO_SIGHTING = (np.nan,) * 5 + (0.0, 0.0)
+SURE = 0.8  # the score above which nobody need check a box
 DOUBTFUL, RETRACTED = 0.7, 0.3  # the highest scores of a box to check, and of one taken back
 
 

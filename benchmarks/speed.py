@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.timing import openings, run, warm_up
 
-TRACKERS = "correlation", "meanshift", "kcf", "csrt"
+TRACKERS = "correlation", "meanshift", "correlation:paper", "meanshift:paper", "kcf", "csrt"
 
 
 def main():

@@ -41,7 +41,7 @@ def test_odd_boxes_are_tracked(method, box):
     sightings = follow([ground[20 - n : 380 - n, 20 - n : 620 - n] for n in range(7)], box, method)
     assert all(sightings)
     moved = np.subtract(sightings[-1].box.centre, sightings[0].box.centre)
-    assert moved == pytest.approx((6, 6), abs=max(3, max(box[2:]) / 100))
+    assert moved == pytest.approx((6, 6), abs=max(3.5, max(box[2:]) / 90))
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
     replaced, so it is yielded itself.
     """
     given = Path(path)
-    if given.exists() and not (given.is_file() or given.is_dir()):
+    if is_pipe_or_device(given):
         yield given
         return
     final = given.resolve()
@@ -70,11 +70,15 @@ def check_destination(path: PathLike, *inputs: PathLike | None) -> None:
         for source in (Path(source).resolve() for source in inputs if source):
             if source.exists() and any(map(file.samefile, (source, *source.parents))):
                 raise ValueError(f"writing {path} would replace the input, {source.name}")
-        if not (file.is_file() or file.is_dir()):
-            return
+    if is_pipe_or_device(file):
+        return
     folder = next(parent for parent in file.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise ValueError(f"cannot write {path}: {folder} is not a writable folder")
+
+
+def is_pipe_or_device(path: Path) -> bool:
+    return path.exists() and not (path.is_file() or path.is_dir())
 
 
 def _is_stale(path: Path, name: re.Match[str]) -> bool:

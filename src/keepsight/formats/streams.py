@@ -4,16 +4,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from keepsight.core.atomic import PathLike
+from keepsight.core.atomic import PathLike, is_pipe_or_device
 
 STANDARD_OUTPUT = "-"
 
 
 def is_stream(path: PathLike) -> bool:
     file = Path(path)
-    if path == STANDARD_OUTPUT or _descriptor(file) is not None:
-        return True
-    return file.exists() and not (file.is_file() or file.is_dir())
+    return path == STANDARD_OUTPUT or _descriptor(file) is not None or is_pipe_or_device(file)
 
 
 def write_stream(path: PathLike, texts: Iterable[str]) -> None:

@@ -73,14 +73,14 @@ class SpanJob:
     @property
     def passes(self) -> list[Pass]:
         with self._planning:
-            if self._from_finds is None and not any(each.remaining for each in self._from_marks):
+            if self._from_finds is None and _finished(self._from_marks):
                 self._from_finds = self._plan()
             return self._from_marks + (self._from_finds or [])
 
     @property
     def done(self) -> bool:
-        tracked = not any(each.remaining for each in self._from_marks)  # before the others exist
-        return tracked and not any(each.remaining for each in self.passes)
+        # In this order, since the other passes exist only once these have finished.
+        return _finished(self._from_marks) and _finished(self.passes)
 
     def rows(self) -> Rows:
         """A row for each frame of the span, as far as it has been tracked."""
@@ -92,7 +92,7 @@ class SpanJob:
         return rows
 
     def _joined(self) -> Rows:
-        done = not any(each.remaining for each in self._from_marks)
+        done = _finished(self._from_marks)
         rows, *others = (each.rows[:: each.frames.step].copy() for each in self._from_marks)
         if others and done and len(rows) > 2:
             return join(rows, others[0])
@@ -106,3 +106,7 @@ class SpanJob:
                 box, frames = Box(*rows[gap.stop - 1, BOX].tolist()), each.frames[gap][::-1]
                 passes.append(Pass(box, frames, self._method, until_lost=True))
         return passes
+
+
+def _finished(passes: list[Pass]) -> bool:
+    return not any(each.remaining for each in passes)

@@ -40,7 +40,7 @@ def follow(variants, episode):
 def score(target, rows):
     """The MEASURES of one run, NaN for those that it has no frames for."""
     gone, visible = np.isnan(target.truth[:, 0]), rows[:, 4] > 0.5
-    overlap = np.nan_to_num(overlaps(rows[:, :4], target.truth))
+    overlap = overlaps(rows[:, :4], target.truth)
     wrong, clear = visible & (overlap < OFF_TARGET), target.clear
     returns = gone.any() and clear[-ENDING:].all()
     return (

@@ -25,9 +25,10 @@ class Variant(NamedTuple):
         """As `--method` takes it, where tuned numbers may stand among the settings."""
         method, _, rest = text.partition(":")
         items = [item for item in rest.split(",") if item]
-        fitted = cls(parse_settings(method), FITTED[parse_settings(method).name])
-        pairs = [item.partition("=") for item in items]
-        values = {name: float(value) for name, _, value in pairs if name in fitted.numbers()}
+        defaults = parse_settings(method)
+        fitted = cls(defaults, FITTED[defaults.name])
+        numbers, pairs = fitted.numbers(), [item.partition("=") for item in items]
+        values = {name: float(value) for name, _, value in pairs if name in numbers}
         items = [item for item in items if item.partition("=")[0] not in values]
         return fitted.with_values(values)._replace(
             settings=parse_settings(f"{method}:{','.join(items)}")
